@@ -1,0 +1,82 @@
+// Momentum on the CPU. A birthday's low bits choose its bucket; a record is its other bits above its index.
+#include <sodium.h>
+
+#include "gpu/host/solvers.h"
+#include "gpu/host/table.h"
+#include "gpu/pow/bitcoin.h"
+#include "gpu/pow/bytes.h"
+
+enum { BUCKET_BITS = 12, KEY_BITS = 16, TASK_BIRTHDAYS = 1 << 16 };
+
+struct momentum {
+    struct team team;
+    struct table table;
+    uint8_t mid_hash[crypto_hash_sha256_BYTES];
+};
+
+static void hash_birthdays(struct team *team, uint32_t task, unsigned thread)
+{
+    struct momentum *self = (struct momentum *)team;
+    uint8_t message[4 + sizeof self->mid_hash], digest[crypto_hash_sha512_BYTES];
+    memcpy(message + 4, self->mid_hash, sizeof self->mid_hash);
+    for (uint32_t first = task * TASK_BIRTHDAYS, end = first + TASK_BIRTHDAYS; first < end; first += 8) {
+        store_le32(message, first);
+        crypto_hash_sha512(digest, message, sizeof message);
+        for (size_t i = 0; i < 8; i++) {
+            uint64_t birthday = load_le64(digest + 8 * i) >> (64 - MOMENTUM_BIRTHDAY_BITS);
+            uint64_t record = birthday >> BUCKET_BITS << MOMENTUM_INDEX_BITS | (first + i);
+            table_add(&self->table, thread, birthday % (1 << BUCKET_BITS), &record);
+        }
+    }
+}
+
+static uint32_t key_of(const void *team, const uint64_t *record)
+{
+    (void)team;
+    return (uint32_t)(*record >> (64 - KEY_BITS));
+}
+
+static void join(void *team, const uint64_t *a, const uint64_t *b)
+{
+    if ((*a ^ *b) >> MOMENTUM_INDEX_BITS)
+        return;
+    uint32_t first = *a % (1 << MOMENTUM_INDEX_BITS), second = *b % (1 << MOMENTUM_INDEX_BITS);
+    team_report(team, (uint32_t[]){first, second});
+    team_report(team, (uint32_t[]){second, first});
+}
+
+static void collide(struct team *team, uint32_t bucket, unsigned thread)
+{
+    (void)thread;
+    table_for_each_pair(&((struct momentum *)team)->table, bucket, KEY_BITS, key_of, join, team);
+}
+
+static void run_search(struct team *team)
+{
+    struct momentum *self = (struct momentum *)team;
+    uint8_t block[BITCOIN_BLOCK_SIZE];
+    bitcoin_block(&team->search.puzzle, block);
+    crypto_hash_sha256(self->mid_hash, block, sizeof block);
+    crypto_hash_sha256(self->mid_hash, self->mid_hash, sizeof self->mid_hash);
+    table_fill(&self->table, team, (1 << MOMENTUM_INDEX_BITS) / TASK_BIRTHDAYS, hash_birthdays);
+    team_run(team, 1 << BUCKET_BITS, collide);
+}
+
+static void destroy(struct solver *solver)
+{
+    table_close(&((struct momentum *)solver)->table);
+    team_destroy(solver);
+}
+
+static struct solver *create(const struct solver_setup *setup, struct error *error)
+{
+    struct table_shape shape = {MOMENTUM_INDEX_BITS, BUCKET_BITS, 1, setup->device->threads};
+    struct momentum *self = team_create(sizeof *self, setup, table_bytes(shape), run_search, error);
+    if (self && !table_open(&self->table, shape, error)) {
+        destroy(&self->team.solver);
+        return NULL;
+    }
+    return (struct solver *)self;
+}
+
+const struct solver_ops host_momentum = {create, team_queue, team_collect, destroy};

@@ -1,0 +1,68 @@
+// A list of fixed-size records in buckets, which many threads fill at once. Buckets grow, so nothing is lost.
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/host/team.h"
+
+// A thread gathers this many records for a bucket before it takes the bucket's lock.
+enum { TRAY_RECORDS = 8 };
+
+struct bucket {
+    uv_mutex_t lock;
+    uint64_t *records;
+    uint32_t count, capacity;
+};
+
+struct table {
+    unsigned bucket_count, record_words;
+    struct bucket *buckets;
+    uint64_t *trays;      // for each thread and bucket
+    uint8_t *tray_counts; // likewise
+};
+
+// For about 2^record_bits records.
+struct table_shape {
+    unsigned record_bits, bucket_bits, record_words, threads;
+};
+
+size_t table_bytes(struct table_shape shape);
+
+// After a failure too, `table_close` must follow. It also takes a table of zeros.
+bool table_open(struct table *table, struct table_shape shape, struct error *error);
+void table_close(struct table *table);
+
+// Empties the table, and has the team run tasks that add to it.
+void table_fill(struct table *table, struct team *team, uint32_t tasks, team_task *task);
+
+void table_empty_tray(struct table *table, size_t tray);
+
+static inline void table_add(struct table *table, unsigned thread, uint32_t bucket, const uint64_t *record)
+{
+    size_t tray = (size_t)thread * table->bucket_count + bucket, words = table->record_words;
+    memcpy(table->trays + (tray * TRAY_RECORDS + table->tray_counts[tray]) * words, record,
+           words * sizeof *record);
+    if (++table->tray_counts[tray] == TRAY_RECORDS)
+        table_empty_tray(table, tray);
+}
+
+// Calls `join` for every two records of a bucket whose keys, of `key_bits`, are equal.
+static inline __attribute__((always_inline)) void
+table_for_each_pair(const struct table *table, uint32_t number, unsigned key_bits,
+                    uint32_t (*key_of)(const void *context, const uint64_t *record),
+                    void (*join)(void *context, const uint64_t *a, const uint64_t *b), void *context)
+{
+    // A list for each key, linked by slot + 1.
+    const struct bucket *bucket = &table->buckets[number];
+    uint32_t *newest = must(calloc(((size_t)1 << key_bits) + bucket->count, sizeof *newest));
+    uint32_t *older = newest + ((size_t)1 << key_bits);
+    for (uint32_t slot = 0; slot < bucket->count; slot++) {
+        const uint64_t *record = bucket->records + (size_t)slot * table->record_words;
+        uint32_t *head = &newest[key_of(context, record)];
+        for (uint32_t other = older[slot] = *head; other; other = older[other - 1])
+            join(context, bucket->records + (size_t)(other - 1) * table->record_words, record);
+        *head = slot + 1;
+    }
+    free(newest);
+}
