@@ -1,0 +1,32 @@
+// The solvers and devices of this build.
+#include "gpu/host/solvers.h"
+#ifdef ADIT_CUDA
+#include "gpu/cuda/solvers.h"
+#endif
+
+const struct solver_kind solver_kinds[] = {
+#ifdef ADIT_CUDA
+    {"beamhash3", true, "wide", &cuda_beamhash3},
+    {"beamhash2", true, "wide", &cuda_beamhash2},
+    {"beamhash1", true, "wide", &cuda_beamhash1},
+    {"equihash144_5", true, "wide", &cuda_equihash144_5},
+    {"equihash192_7", true, "wide", &cuda_equihash192_7},
+    {"equihash200_9", true, "wide", &cuda_equihash200_9},
+    {"equihash125_4", true, "wide", &cuda_equihash125_4},
+    {"equihash96_5", true, "wide", &cuda_equihash96_5},
+#endif
+    HOST_SOLVER_KINDS,
+    {0},
+};
+
+bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
+{
+#ifdef ADIT_CUDA
+    return cuda_list_devices(gpus, DEVICES_MAX, count, error);
+#else
+    (void)gpus;
+    *count = 0;
+    return fail(error,
+                "found a build without CUDA; a GPU needs it: install the CUDA toolkit and build again");
+#endif
+}

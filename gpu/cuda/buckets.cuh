@@ -1,0 +1,202 @@
+// One round of Wagner's algorithm: a block loads a bucket, lists its colliding pairs, and scatters what they
+// join to into the buckets of the next layer.
+#pragma once
+
+#include "gpu/cuda/bits.cuh"
+#include "gpu/cuda/card.cuh"
+
+// The shape of one list of nodes. Of a node's colliding bits, some choose its bucket; the other `KeyBits`
+// are the first bits of its record. A bucket drops records past `Slots` and pairs past `Pairs`.
+template <int Bytes, int BucketBits, int KeyBits, int Slots, int Pairs>
+struct LayerShape {
+    static constexpr int parts = Bytes / sizeof(uint4);
+    static constexpr int bucket_bits = BucketBits, buckets = 1 << BucketBits;
+    static constexpr int key_bits = KeyBits, keys = 1 << KeyBits;
+    static constexpr int slots = Slots, pairs = Pairs;
+    static constexpr size_t total_parts = size_t(buckets) * slots * parts;
+
+    // Counters that share a sector queue for it; too many sectors fall out of the cache.
+    static constexpr int counter_stride = BucketBits <= 16 ? 8 : 1;
+
+    using Record = Bits<Bytes / sizeof(uint32_t)>;
+};
+
+template <int Words>
+DEVICE uint4 part_of(const Bits<Words> &record, int part)
+{
+    const uint32_t *words = record.words + 4 * part;
+    return {words[0], words[1], words[2], words[3]};
+}
+
+template <class Shape, class PartAt>
+DEVICE typename Shape::Record gather_record(PartAt part_at)
+{
+    typename Shape::Record record;
+#pragma unroll
+    for (int part = 0; part < Shape::parts; part++) {
+        uint4 loaded = part_at(part);
+        uint32_t *words = record.words + 4 * part;
+        words[0] = loaded.x, words[1] = loaded.y, words[2] = loaded.z, words[3] = loaded.w;
+    }
+    return record;
+}
+
+// A layer in global memory. A record's address is bucket * slots + slot. Counts are zero between searches.
+template <class Shape>
+struct Layer {
+    using Record = typename Shape::Record;
+    static constexpr int parts = Shape::parts;
+
+    uint4 *table;
+    uint32_t *counts;
+
+    static uint32_t *take_counts(Arena &arena)
+    {
+        return arena.take<uint32_t>(Shape::buckets * Shape::counter_stride);
+    }
+
+    DEVICE uint32_t &count(uint32_t bucket) const { return counts[bucket * Shape::counter_stride]; }
+
+    DEVICE Record read(uint32_t address) const
+    {
+        return gather_record<Shape>([&](int part) { return table[size_t(address) * parts + part]; });
+    }
+
+    // The whole warp calls this. Memory charges by the request, so neighbouring lanes first trade parts and
+    // then write each record together, in one.
+    DEVICE void scatter(bool wanted, uint32_t bucket, Record record) const
+    {
+        constexpr uint32_t nowhere = ~0U;
+        uint32_t slot = wanted ? atomicAdd(&count(bucket), 1) : nowhere;
+        transpose(record);
+        uint32_t own_address = slot < Shape::slots ? bucket * Shape::slots + slot : nowhere;
+#pragma unroll
+        for (int owner = 0; owner < parts; owner++) {
+            uint32_t address = parts > 1 ? vendor::from_lane(own_address, owner, parts) : own_address;
+            if (address != nowhere)
+                table[size_t(address) * parts + threadIdx.x % parts] = part_of(record, owner);
+        }
+    }
+
+private:
+    // In each group of `parts` lanes, part p of lane l becomes part l of lane p.
+    static DEVICE void transpose(Record &record)
+    {
+#pragma unroll
+        for (int distance = 1; distance < parts; distance *= 2) {
+            bool upper = threadIdx.x & distance;
+#pragma unroll
+            for (int word = 0; word < 4 * parts; word++) {
+                if (word / 4 & distance)
+                    continue;
+                uint32_t &low = record.words[word], &high = record.words[word + 4 * distance];
+                uint32_t received = vendor::from_lane_xor(upper ? low : high, distance);
+                low = upper ? received : low;
+                high = upper ? high : received;
+            }
+        }
+    }
+};
+
+// Two slots of one bucket.
+struct alignas(4) Pair {
+    uint16_t first, second;
+};
+
+// The sum of `value` over this lane and those below it. The whole warp calls this.
+DEVICE uint32_t running_sum(uint32_t value, int width = vendor::warp_size)
+{
+#pragma unroll
+    for (int distance = 1; distance < width; distance *= 2) {
+        uint32_t below = vendor::from_lane_below(value, distance, width);
+        if (vendor::lane() % width >= distance)
+            value += below;
+    }
+    return value;
+}
+
+// Bucket blockIdx.x of a layer, in shared memory. Every thread of the block makes every call.
+template <class Shape, int Threads>
+class Bucket
+{
+public:
+    using Record = typename Shape::Record;
+
+    // Returns the number of records. Work done before `list_pairs` hides the time that they take to come.
+    DEVICE int start_loading(const Layer<Shape> &layer)
+    {
+        int count = min(layer.count(blockIdx.x), uint32_t(Shape::slots));
+        const uint4 *source = layer.table + size_t(blockIdx.x) * Shape::slots * parts;
+        for (int i = threadIdx.x; i < count * parts; i += Threads)
+            vendor::start_copy(&stored[place(i / parts, i % parts)], source + i);
+        for (int key = threadIdx.x; key < Shape::keys; key += Threads)
+            newest[key] = none;
+        if (threadIdx.x == 0)
+            pair_count = 0;
+        return count;
+    }
+
+    // Returns the number of pairs, and leaves the bucket empty for the next search. Listing them first lets
+    // full warps do the joining, although most records have no partner or one and a few have many.
+    DEVICE int list_pairs(const Layer<Shape> &layer, int count)
+    {
+        vendor::finish_copies();
+        __syncthreads();
+        if (threadIdx.x == 0)
+            layer.count(blockIdx.x) = 0;
+        for (int slot = threadIdx.x; slot < count; slot += Threads)
+            older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
+        __syncthreads();
+
+        uint32_t own = 0;
+        for_own_pairs(count, [&](Pair) { own++; });
+        uint32_t end = running_sum(own), warp_start = 0;
+        if (vendor::lane() == vendor::warp_size - 1)
+            warp_start = atomicAdd(&pair_count, end);
+        uint32_t next = vendor::from_lane(warp_start, vendor::warp_size - 1) + end - own;
+        for_own_pairs(count, [&](Pair pair) {
+            if (next < Shape::pairs)
+                pairs[next++] = pair;
+        });
+        __syncthreads();
+        return min(pair_count, uint32_t(Shape::pairs));
+    }
+
+    // Calls `join(wanted, number, pair)` in whole warps. A lane past the end gets the last pair, unwanted.
+    template <class Join>
+    DEVICE void for_each_pair(int count, Join join) const
+    {
+        for (int number = threadIdx.x; number - vendor::lane() < count; number += Threads)
+            join(number < count, number, pairs[min(number, count - 1)]);
+    }
+
+    DEVICE Record operator[](int slot) const
+    {
+        return gather_record<Shape>([&](int part) { return stored[place(slot, part)]; });
+    }
+
+private:
+    static constexpr int parts = Shape::parts;
+    static constexpr uint16_t none = 0xffff;
+
+    // Records that share their banks keep their parts in different orders, so that reading the same part of
+    // many records uses all the banks.
+    static DEVICE uint32_t place(uint32_t slot, uint32_t part)
+    {
+        return slot * parts + (part ^ (slot * parts / 8 % parts));
+    }
+
+    template <class Visit>
+    DEVICE void for_own_pairs(int count, Visit visit) const
+    {
+        for (int slot = threadIdx.x; slot < count; slot += Threads)
+            for (uint16_t other = older[slot]; other != none; other = older[other])
+                visit(Pair{uint16_t(slot), other});
+    }
+
+    uint4 stored[Shape::slots * parts];
+    uint32_t newest[Shape::keys]; // with `older`, a list of the slots that hold each key
+    Pair pairs[Shape::pairs];
+    uint32_t pair_count;
+    uint16_t older[Shape::slots];
+};

@@ -1,0 +1,92 @@
+#include "gpu/cuda/card.cuh"
+
+#include <algorithm>
+
+// Kernels are loaded at their first launch, and need some of the card's memory then.
+constexpr size_t kept_for_the_driver = 32 * MIB;
+
+bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
+{
+    title = setup.algo->title;
+    results.capacity = capacity;
+    results.candidate_words = setup.algo->candidate_words;
+    size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
+
+    status = vendor::use_device(setup.device->ordinal);
+    if (!status)
+        status = vendor::create(&stream);
+    for (vendor::Event &event : arrived)
+        if (!status)
+            status = vendor::create(&event);
+    if (!status)
+        status = vendor::allocate(reinterpret_cast<void **>(&results.memory), result_bytes);
+    if (!status)
+        status =
+            vendor::allocate_pinned(reinterpret_cast<void **>(&arrivals), SOLVER_DEPTH_MAX * result_bytes);
+    if (!status)
+        status = vendor::free_memory(&free_bytes);
+
+    free_bytes -= std::min(free_bytes, kept_for_the_driver);
+    limited_by_operator = setup.memory_limit && setup.memory_limit < free_bytes;
+    memory_limit = limited_by_operator ? setup.memory_limit : free_bytes;
+    shared_limit = setup.device->shared_bytes;
+    if (setup.shared_limit)
+        shared_limit = std::min(shared_limit, setup.shared_limit);
+    return healthy(error);
+}
+
+Card::~Card()
+{
+    // After a fault these fail too, and nothing more can be done about it.
+    vendor::release(memory);
+    vendor::release(results.memory);
+    vendor::release_pinned(arrivals);
+    for (vendor::Event event : arrived)
+        if (event)
+            vendor::destroy_event(event);
+    if (stream)
+        vendor::destroy_stream(stream);
+}
+
+bool Card::allocate_bytes(size_t bytes, error *error)
+{
+    if (bytes > memory_limit)
+        return fail(error, "found %zu MiB %s; %s needs %zu MiB: %s", memory_limit / MIB,
+                    limited_by_operator ? "allowed" : "free", title, (bytes + MIB - 1) / MIB,
+                    limited_by_operator ? "raise --max-memory"
+                                        : "stop what else uses this card, or use a larger one");
+    memory_bytes = bytes;
+    status = vendor::allocate(&memory, bytes);
+    if (!status)
+        status = vendor::fill(memory, 0, bytes, stream);
+    return healthy(error);
+}
+
+Results Card::begin_results()
+{
+    if (!status)
+        status = vendor::fill(results.memory, 0, sizeof(uint32_t), stream);
+    return results;
+}
+
+void Card::end_results()
+{
+    if (!status)
+        status = vendor::copy(arrival(ended), results.memory, result_words() * sizeof(uint32_t), stream);
+    if (!status)
+        status = vendor::record(arrived[ended % SOLVER_DEPTH_MAX], stream);
+    ended++;
+}
+
+bool Card::collect(findings *findings, error *error)
+{
+    if (!status)
+        status = vendor::wait(arrived[collected % SOLVER_DEPTH_MAX]);
+    if (!healthy(error))
+        return false;
+    const uint32_t *copy = arrival(collected++);
+    findings->words = copy + 1;
+    findings->count = std::min(copy[0], results.capacity);
+    findings->lost = copy[0] - findings->count;
+    return true;
+}

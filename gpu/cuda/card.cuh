@@ -1,0 +1,142 @@
+// A solver's hold on one GPU: its memory, its stream and the way back for results.
+#pragma once
+
+#include <new>
+
+#include "gpu/cuda/vendor.cuh"
+
+// Where kernels put the candidates of one search: a count, then the candidates.
+struct Results {
+    uint32_t *memory;
+    uint32_t capacity, candidate_words;
+
+    // Room for one more candidate, or null. The count goes on rising, so that the host learns of the loss.
+    DEVICE uint32_t *claim() const
+    {
+        uint32_t place = atomicAdd(memory, 1);
+        return place < capacity ? memory + 1 + place * candidate_words : nullptr;
+    }
+};
+
+// Lays arrays out one after the other. Without memory, it only measures them.
+class Arena
+{
+public:
+    explicit Arena(void *memory = nullptr) : base(reinterpret_cast<uintptr_t>(memory)) {}
+
+    template <class T>
+    T *take(size_t count)
+    {
+        uintptr_t start = base + used;
+        used += (count * sizeof(T) + alignment - 1) / alignment * alignment;
+        return reinterpret_cast<T *>(start);
+    }
+
+    size_t size() const { return used; }
+
+private:
+    static constexpr size_t alignment = 4096;
+    uintptr_t base;
+    size_t used = 0;
+};
+
+// Calls only queue work. The first error stays, later calls do nothing, and `healthy` reports it.
+class Card
+{
+public:
+    Card() = default;
+    Card(const Card &) = delete;
+    ~Card();
+
+    // `capacity` is the most candidates that a search reports.
+    bool open(const solver_setup &setup, uint32_t capacity, error *error);
+
+    // What the card and the operator leave for `allocate`, and for one block.
+    size_t memory_available() const { return memory_limit; }
+    size_t shared_available() const { return shared_limit; }
+
+    // Calls `lay_out(Arena &)` twice: to measure, and with the memory, which starts as zeros.
+    template <class LayOut>
+    bool allocate(LayOut lay_out, error *error)
+    {
+        Arena measure;
+        lay_out(measure);
+        if (!allocate_bytes(measure.size(), error))
+            return false;
+        Arena arena(memory);
+        lay_out(arena);
+        return true;
+    }
+    size_t allocated() const { return memory_bytes; }
+
+    template <class Kernel, class... Arguments>
+    void launch(Kernel kernel, unsigned blocks, unsigned threads, size_t shared, Arguments... arguments)
+    {
+        if (!status)
+            status = vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
+    }
+
+    // These two enclose the kernels that report a search's candidates.
+    Results begin_results();
+    void end_results();
+
+    uint64_t results_under_way() const { return ended - collected; }
+    bool collect(findings *findings, error *error);
+    bool healthy(error *error) const { return !status || vendor::explain(status, error); }
+
+private:
+    bool allocate_bytes(size_t bytes, error *error);
+    size_t result_words() const { return 1 + size_t(results.capacity) * results.candidate_words; }
+    uint32_t *arrival(uint64_t search) const { return arrivals + search % SOLVER_DEPTH_MAX * result_words(); }
+
+    const char *title = nullptr;
+    vendor::Status status = vendor::success;
+    vendor::Stream stream = nullptr;
+    void *memory = nullptr;
+    size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
+    bool limited_by_operator = false;
+    Results results = {};
+    uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
+    vendor::Event arrived[SOLVER_DEPTH_MAX] = {};
+    uint64_t ended = 0, collected = 0;
+};
+
+// The base of every CUDA solver. A subclass adds `bool create(setup, error)` and `void queue(search)`.
+struct CardSolver : solver {
+    Card card;
+
+    // For a solver that holds a search back until it knows the next one.
+    void release_held_search() {}
+};
+
+template <class Solver>
+constexpr solver_ops solver_ops_of = {
+    [](const solver_setup *setup, error *error) -> solver * {
+        auto *self = new (must(malloc(sizeof(Solver)))) Solver();
+        self->depth = 2;
+        self->batch = 1;
+        if (self->create(*setup, error)) {
+            self->memory_bytes = self->card.allocated();
+            return self;
+        }
+        self->~Solver();
+        free(self);
+        return nullptr;
+    },
+    [](solver *base, const search *search, error *error) {
+        auto *self = static_cast<Solver *>(base);
+        self->queue(*search);
+        return self->card.healthy(error);
+    },
+    [](solver *base, findings *findings, error *error) {
+        auto *self = static_cast<Solver *>(base);
+        if (self->card.results_under_way() == 0)
+            self->release_held_search();
+        return self->card.collect(findings, error);
+    },
+    [](solver *base) {
+        auto *self = static_cast<Solver *>(base);
+        self->~Solver();
+        free(self);
+    },
+};

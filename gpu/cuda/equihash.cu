@@ -1,0 +1,48 @@
+// The Equihash variants, each described for the one solver in wagner.cuh.
+#include "gpu/cuda/wagner.cuh"
+
+namespace
+{
+
+struct Equihash144 : VariantDefaults {
+    static constexpr int n = 144, k = 5, leaf_bits = 25, bucket_bits = 16;
+};
+
+struct Equihash192 : VariantDefaults {
+    static constexpr int n = 192, k = 7, leaf_bits = 25, bucket_bits = 16;
+};
+
+struct ZelHash : VariantDefaults {
+    static constexpr int n = 125, k = 4, leaf_bits = 26, bucket_bits = 17;
+    static constexpr bool summed = true;
+};
+
+struct BeamHash1 : ZelHash {
+    static constexpr int n = 150, k = 5, header_bytes = 32, nonce_bytes = 8;
+};
+
+// An eighth of the leaves, 16 to each value of the first digit.
+struct BeamHash2 : BeamHash1 {
+    static constexpr int blank_bits = 6, leaf_bits = 23, leaf_slots = 112, leaf_pairs = 1408;
+};
+
+// Each round doubles the relative spread of the list's size: after eight it is a tenth.
+struct Equihash200 : VariantDefaults {
+    static constexpr int n = 200, k = 9, leaf_bits = 21, bucket_bits = 12, bin_bits = 8;
+    static constexpr int slots = 704, pairs = 896, last_pairs = 640;
+};
+
+struct Equihash96 : VariantDefaults {
+    static constexpr int n = 96, k = 5, leaf_bits = 17, bucket_bits = 8, bin_bits = 6;
+    static constexpr int slots = 640, pairs = 832, last_pairs = 576;
+};
+
+} // namespace
+
+const solver_ops cuda_equihash144_5 = solver_ops_of<Wagner<Equihash144>>;
+const solver_ops cuda_equihash192_7 = solver_ops_of<Wagner<Equihash192>>;
+const solver_ops cuda_beamhash1 = solver_ops_of<Wagner<BeamHash1>>;
+const solver_ops cuda_equihash200_9 = solver_ops_of<Wagner<Equihash200>>;
+const solver_ops cuda_equihash125_4 = solver_ops_of<Wagner<ZelHash>>;
+const solver_ops cuda_beamhash2 = solver_ops_of<Wagner<BeamHash2>>;
+const solver_ops cuda_equihash96_5 = solver_ops_of<Wagner<Equihash96>>;

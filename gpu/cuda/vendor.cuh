@@ -1,0 +1,193 @@
+// All that is NVIDIA's alone: the runtime's names, the warp and inline PTX. A port replaces this file.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#include <cuda_runtime.h>
+
+#include "gpu/cuda/solvers.h"
+
+#define DEVICE __device__ __forceinline__
+#define ANYWHERE __host__ __device__ __forceinline__
+
+namespace vendor
+{
+
+// The device's side
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = 0xffffffff;
+
+DEVICE int lane()
+{
+    return threadIdx.x % warp_size;
+}
+
+// The value that lane `source` of the caller's group of `width` lanes holds. The whole warp calls these.
+DEVICE uint32_t from_lane(uint32_t value, int source, int width = warp_size)
+{
+    return __shfl_sync(whole_warp, value, source, width);
+}
+
+DEVICE uint32_t from_lane_xor(uint32_t value, int distance)
+{
+    return __shfl_xor_sync(whole_warp, value, distance);
+}
+
+DEVICE uint32_t from_lane_below(uint32_t value, int distance, int width = warp_size)
+{
+    return __shfl_up_sync(whole_warp, value, distance, width);
+}
+
+// Starts a copy from global to shared memory that needs no register. Turing copies at once.
+DEVICE void start_copy(uint4 *shared, const uint4 *global)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(uint32_t(__cvta_generic_to_shared(shared))),
+        "l"(global));
+#else
+    *shared = *global;
+#endif
+}
+
+// Waits for the calling thread's copies only.
+DEVICE void finish_copies()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+DEVICE uint64_t from_halves(uint32_t low, uint32_t high)
+{
+    uint64_t whole;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "r"(high));
+    return whole;
+}
+
+// Bits `shift` to `shift` + 31 of high:low.
+DEVICE uint32_t funnel_right(uint32_t low, uint32_t high, int shift)
+{
+    return __funnelshift_r(low, high, shift);
+}
+
+// The host's side
+
+using Status = cudaError_t;
+using Stream = cudaStream_t;
+using Event = cudaEvent_t;
+constexpr Status success = cudaSuccess;
+
+// Says what went wrong and what cures it. Returns false.
+inline bool explain(Status status, error *error)
+{
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    constexpr int major = CUDART_VERSION / 1000, least_driver = major >= 13 ? 580 : 525;
+    switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+    case cudaErrorUnsupportedPtxVersion:
+        if (driver == 0)
+            return fail(error, "found no NVIDIA driver; CUDA %d needs version %d or newer: install one",
+                        major, least_driver);
+        return fail(error,
+                    "found an NVIDIA driver for CUDA %d.%d; this build needs CUDA %d.%d: install the current "
+                    "driver (%d at least)",
+                    driver / 1000, driver % 1000 / 10, major, CUDART_VERSION % 1000 / 10, least_driver);
+    case cudaErrorNoDevice:
+        return fail(error, "found an NVIDIA driver but no GPU; one is needed: check nvidia-smi, "
+                           "CUDA_VISIBLE_DEVICES and the access to /dev/nvidia*");
+    case cudaErrorSystemDriverMismatch:
+        return fail(error, "found a kernel module and a library from different NVIDIA drivers; they must "
+                           "match: finish the upgrade and reboot");
+    case cudaErrorNoKernelImageForDevice:
+        return fail(error, "found no code for this card in this build: add its compute capability to "
+                           "CUDA_ARCHS and build again (cards before RTX 20 need CUDA 12)");
+    default:
+        return fail(error, "CUDA error %d: %s", int(status), cudaGetErrorString(status));
+    }
+}
+
+inline Status count_devices(int *count)
+{
+    // CUDA would put the fastest card first; operators know nvidia-smi's numbers.
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
+    return cudaGetDeviceCount(count);
+}
+
+inline Status describe_device(int ordinal, device *device)
+{
+    cudaDeviceProp found;
+    if (Status status = cudaGetDeviceProperties(&found, ordinal))
+        return status;
+    snprintf(device->name, sizeof device->name, "%s", found.name);
+    snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.0", found.pciDomainID, found.pciBusID,
+             found.pciDeviceID);
+    char *next = device->uuid + sprintf(device->uuid, "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        next += sprintf(next, "%s%02x", starts_group ? "-" : "", uint8_t(found.uuid.bytes[i]));
+    }
+    device->capability = 10 * found.major + found.minor;
+    device->multiprocessors = found.multiProcessorCount;
+    device->memory_bytes = found.totalGlobalMem;
+    device->shared_bytes = found.sharedMemPerBlockOptin;
+    return success;
+}
+
+inline Status use_device(int ordinal)
+{
+    Status status = cudaInitDevice(ordinal, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid);
+    return status ? status : cudaSetDevice(ordinal);
+}
+
+inline Status free_memory(size_t *bytes)
+{
+    size_t total;
+    return cudaMemGetInfo(bytes, &total);
+}
+
+inline Status create(Stream *stream)
+{
+    return cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking);
+}
+
+// A thread that waits for such an event sleeps.
+inline Status create(Event *event)
+{
+    return cudaEventCreateWithFlags(event, cudaEventBlockingSync | cudaEventDisableTiming);
+}
+
+constexpr Status (*allocate)(void **, size_t) = cudaMalloc;
+constexpr Status (*allocate_pinned)(void **, size_t) = cudaMallocHost;
+constexpr auto release = cudaFree;
+constexpr auto release_pinned = cudaFreeHost;
+constexpr auto destroy_stream = cudaStreamDestroy;
+constexpr auto destroy_event = cudaEventDestroy;
+constexpr auto fill = cudaMemsetAsync;
+constexpr auto record = cudaEventRecord;
+constexpr auto wait = cudaEventSynchronize;
+
+inline Status copy(void *to, const void *from, size_t bytes, Stream stream)
+{
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+}
+
+template <class... Parameters, class... Arguments>
+Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, size_t shared_bytes,
+              Stream stream, Arguments... arguments)
+{
+    constexpr size_t granted_unasked = 48 * 1024;
+    if (shared_bytes > granted_unasked)
+        if (Status status =
+                cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes)))
+            return status;
+    kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
+    return cudaGetLastError();
+}
+
+} // namespace vendor
