@@ -1,69 +1,104 @@
 # `make` builds build/adit. BUILD names another folder, so that builds with other flags can lie side by side.
+VERSION := 0.1.0
 BUILD ?= build
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-CUDA ?= $(if $(NVCC),1,0)
-CUDA_ARCHS ?= 75 80 86 89 90 120
 CFLAGS ?= -O2 -g
 SANITIZE ?=
+WERROR ?=
+
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CUDA ?= $(if $(NVCC),1,0)
 
 LIBRARIES := libuv jansson openssl libsodium inih libsystemd libmicrohttpd
-WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) $(WARNINGS) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
+# The fortified string functions would hide their arguments from a sanitizer.
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2) -ffile-prefix-map=$(CURDIR)=.
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)
+ALL_CFLAGS = $(LANGUAGE_FLAGS) $(WARNINGS) $(HARDENING) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack $(LDFLAGS) -o $@ $^
 ALL_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
-NVCC_FLAGS = -std=c++17 -O3 -I. -Xcompiler -Wall,-Wextra,-fPIE --threads 2 \
-	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-	-gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+comma := ,
+spaces_to_commas = $(subst $() ,$(comma),$(strip $(1)))
 
 # Tests bring their own main and their own table of solvers.
+MAIN := $(call objects,daemon/main.c)
 CORE := $(call objects,$(filter-out daemon/main.c gpu/backends.c,$(call sources,config daemon gpu stratum,*.c)))
-STANDINS := $(call objects,$(or $(wildcard tests/standins/*.c),gpu/backends.c))
-UNIT_TESTS := $(call objects,tests/runner.c $(call sources,tests/config tests/daemon tests/gpu tests/stratum,*.c))
 BACKENDS := $(call objects,gpu/backends.c)
+NEED := systemd/debian/need-packages
+NEEDS := build
 
 ifeq ($(CUDA),1)
+NEEDS += cuda
+CUDA_ROOT := $(dir $(realpath $(NVCC)))..
+CUDA_VERSION := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+# Those that this toolkit knows: CUDA 13 has dropped 61, and 120 came with CUDA 12.8.
+CUDA_ARCHS ?= $(filter $(subst sm_,,$(shell $(NVCC) --list-gpu-code)),61 75 80 86 89 90 120)
+CUDA_TARGETS := $(addprefix sm_,$(CUDA_ARCHS))
+NVCC_FLAGS := -std=c++17 -O3 -I. --threads 2 -Wno-deprecated-gpu-targets \
+	-Xcompiler $(call spaces_to_commas,-Wall -Wextra $(HARDENING)) $(if $(WERROR),-Werror all-warnings) \
+	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+	-gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))
+CUDA_LIBS := $(addprefix -L,$(wildcard $(CUDA_ROOT)/targets/*/lib $(CUDA_ROOT)/lib64)) -lcudart_static -lstdc++
 BACKENDS += $(call objects,$(wildcard gpu/cuda/*.cu))
-CUDA_LIBS := -L$(dir $(realpath $(NVCC)))../lib64 -lcudart_static -lstdc++
-$(BUILD)/obj/gpu/backends.c.o: CPPFLAGS += -DADIT_CUDA
+$(call objects,gpu/backends.c): DEFINES := -DADIT_CUDA
 endif
 
-.PHONY: all test clean FORCE
+.PHONY: all demo bench clean FORCE
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+# Targets that install packages go on in a second make, which uses every core unless -j was given.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 all: $(BUILD)/adit
 
-$(BUILD)/adit: $(call objects,daemon/main.c) $(BACKENDS) $(BUILD)/core.a
-	$(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) $(ALL_LIBS)
-
-$(BUILD)/adit-standin: $(call objects,daemon/main.c) $(STANDINS) $(BUILD)/core.a
-	$(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
-
-$(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS) $(BUILD)/core.a
-	$(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS) $(shell pkg-config --libs check)
+$(BUILD)/adit: $(MAIN) $(BACKENDS) $(BUILD)/core.a
+	$(LINK) $(CUDA_LIBS) $(ALL_LIBS)
 
 # A thin archive, because members are told apart by file name alone in the ordinary kind.
 $(BUILD)/core.a: $(CORE)
 	@rm -f $@
-	$(AR) rcsT $@ $^
+	@$(AR) rcsT $@ $^
 
-$(BUILD)/obj/%.c.o: %.c | $(BUILD)/version.h
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/c-flags | $(BUILD)/version.h
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	@echo "cc $<"
+	@$(CC) $(ALL_CFLAGS) $(DEFINES) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.cu.o: %.cu
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/nvcc-flags | $(BUILD)/version.h
 	@mkdir -p $(@D)
-	$(NVCC) $(NVCC_FLAGS) -MMD -MP -c -o $@ $<
+	@echo "nvcc $< ($(CUDA_TARGETS))"
+	@$(NVCC) $(NVCC_FLAGS) -MMD -MP -c -o $@ $<
 
+# These files change only when their text does, so that other flags or another commit rebuild what they touch.
+keep = mkdir -p $(@D) && $(1) >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+$(BUILD)/c-flags: FORCE
+	@$(call keep,echo '$(CC) $(ALL_CFLAGS) $(LDFLAGS) CUDA=$(CUDA)')
+
+$(BUILD)/nvcc-flags: FORCE
+	@$(call keep,echo '$(NVCC) $(NVCC_FLAGS)')
+
+# Every object waits for this, so it is also where a missing package stops the build.
 $(BUILD)/version.h: FORCE
-	@mkdir -p $(@D)
-	@printf '#define ADIT_%s "%s"\n' VERSION 0.1.0 COMMIT "$$(git describe --always 2>/dev/null || echo unknown)" >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@$(NEED) $(NEEDS)
+	@$(call keep,printf '#define ADIT_%s "%s"\n' VERSION $(VERSION) \
+		COMMIT "$$(git describe --always --dirty --exclude '*' 2>/dev/null || echo unknown)" \
+		CUDA_VERSION '$(or $(CUDA_VERSION),none)' CUDA_ARCHS '$(or $(CUDA_TARGETS),none)')
 
-test: $(BUILD)/unit-tests
-	$(BUILD)/unit-tests
+demo:
+	@$(NEED) --install $(NEEDS)
+	@$(MAKE) $(JOBS) all
+	$(BUILD)/adit demo
+
+bench: $(BUILD)/adit
+	ADIT_BUILD=$(abspath $(BUILD)) python3 bench/run.py
 
 clean:
 	rm -rf $(BUILD)
 
+include tests/tests.mk
 -include $(call sources,$(BUILD)/obj,*.d)

@@ -1,0 +1,59 @@
+"""Runs each argument as a shell command, and ends with one line: N passed, N failed, N skipped.
+
+A command counts as the tests that its last summary reports, be it Check's, unittest's or this program's. One
+that prints no summary counts as one test, and so does a failure that its summary does not explain.
+"""
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+
+FORM = "{passed} passed, {failed} failed, {skipped} skipped"
+
+
+def read_counts(lines: list[str]) -> Counter[str] | None:
+    counts, ran = None, 0
+    for line in lines:
+        if found := re.fullmatch(r"(\d+) passed, (\d+) failed, (\d+) skipped", line):
+            counts = Counter(passed=int(found[1]), failed=int(found[2]), skipped=int(found[3]))
+        elif found := re.fullmatch(r"\d+%: Checks: (\d+), Failures: (\d+), Errors: (\d+)", line):
+            failed = int(found[2]) + int(found[3])
+            counts = Counter(passed=int(found[1]) - failed, failed=failed)
+        elif found := re.match(r"Ran (\d+) tests? in ", line):
+            ran = int(found[1])
+        elif re.fullmatch(r"(OK|FAILED)( \(.*\))?", line):
+            given = Counter({name: int(number) for name, number in re.findall(r"(\w[\w ]*)=(\d+)", line)})
+            failed = given["failures"] + given["errors"] + given["unexpected successes"]
+            # Subtests fail one by one, though unittest counts their test as one run.
+            passed = max(ran - failed - given["skipped"], 0)
+            counts = Counter(passed=passed, failed=failed, skipped=given["skipped"])
+    return counts
+
+
+def run(command: str) -> Counter[str]:
+    title = " ".join(command.split())
+    title = title if len(title) <= 100 else title[:97] + "..."
+    print(f"== {title}", flush=True)
+    start, lines = time.monotonic(), []
+    # make's job server travels in inherited descriptors.
+    with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          errors="replace", close_fds=False) as process:
+        for line in process.stdout or ():
+            print(line, end="", flush=True)
+            lines.append(line.strip())
+    counts = read_counts(lines) or Counter(passed=int(process.returncode == 0))
+    if process.returncode != 0:
+        counts["failed"] = max(counts["failed"], 1)
+    print(f"== {'FAILED' if counts['failed'] else 'ok'} in {time.monotonic() - start:.0f} s: {title}")
+    return counts
+
+
+def main() -> int:
+    total = sum(map(run, sys.argv[1:]), Counter[str]())
+    print(FORM.format_map(total))
+    return int(total["failed"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,81 @@
+# The test programs, and the targets test, vectors, fuzz and lint. The Makefile includes this.
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+ADIT_SHARED ?= $(abspath ../shared)
+
+STANDINS := $(call objects,$(or $(wildcard tests/standins/*.c),gpu/backends.c))
+UNIT_TESTS := $(call objects,tests/runner.c $(call sources,tests/config tests/daemon tests/gpu tests/stratum,*.c))
+VECTOR_TESTS := $(call objects,tests/runner.c tests/gpu/fixtures.c $(wildcard tests/vectors/*.c))
+NVML_STANDIN := $(if $(wildcard tests/nvml/*.c),$(BUILD)/nvml/libnvidia-ml.so.1)
+CHECK_LIBS = $(shell pkg-config --libs check)
+TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PYTHONDONTWRITEBYTECODE=1
+
+.PHONY: test test-programs vectors fuzz lint tidy format
+
+test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests) $(NVML_STANDIN)
+
+$(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
+	$(LINK) $(ALL_LIBS)
+
+# Kernels that fault on purpose, for a trial of the recovery on a real GPU.
+$(BUILD)/adit-faulty: $(MAIN) $(call objects,$(wildcard tests/gpu_faults/*.cu)) $(BUILD)/core.a
+	$(LINK) $(CUDA_LIBS) $(ALL_LIBS)
+
+$(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS) $(BUILD)/core.a
+	@$(LINK) $(ALL_LIBS) $(CHECK_LIBS)
+
+$(BUILD)/vector-tests: $(VECTOR_TESTS) $(BUILD)/core.a
+	@$(LINK) $(ALL_LIBS) $(CHECK_LIBS)
+
+$(BUILD)/nvml/libnvidia-ml.so.1: $(wildcard tests/nvml/*.[ch]) $(BUILD)/c-flags
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CFLAGS) -fPIC -shared -o $@ $(filter %.c,$^)
+
+test:
+	@$(NEED) --install $(NEEDS) test
+	@$(MAKE) $(JOBS) test-programs
+	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests 'python3 -m unittest discover -s tests/e2e'
+
+# Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.
+vectors: $(BUILD)/vector-tests
+	$(TEST_ENVIRONMENT) $(if $(ALL),ADIT_ALL_SETS=1 CK_TIMEOUT_MULTIPLIER=30) $<
+
+# Seeds in tests/fuzz/corpus/NAME/ and words in tests/fuzz/NAME.dict are used where they exist. What the
+# fuzzer learns, and any finding, stays under $(BUILD)/fuzz/.
+fuzz:
+	@$(NEED) --install build fuzz
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/fuzz CC=clang CUDA=0 SANITIZE=fuzzer-no-link,address,undefined \
+		$(FUZZ_TARGETS:%=$(BUILD)/fuzz/fuzz-%)
+	@python3 tests/tally.py $(foreach name,$(FUZZ_TARGETS),'mkdir -p $(BUILD)/fuzz/corpus/$(name) && \
+		$(BUILD)/fuzz/fuzz-$(name) -max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=$(BUILD)/fuzz/$(name)- $(addprefix -dict=,$(wildcard tests/fuzz/$(name).dict)) \
+		$(BUILD)/fuzz/corpus/$(name) $(wildcard tests/fuzz/corpus/$(name))')
+
+.PRECIOUS: $(BUILD)/obj/%.c.o
+$(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.c.o $(STANDINS) $(BUILD)/core.a
+	@$(LINK) -fsanitize=fuzzer $(ALL_LIBS)
+
+CODE_FOLDERS := bench config daemon gpu stratum systemd tests .ci
+C_FILES = $(call sources,$(CODE_FOLDERS),*.c)
+FORMATTED_FILES = $(foreach suffix,c h cu cuh,$(call sources,$(CODE_FOLDERS),*.$(suffix)))
+PYTHON_FILES = $(call sources,$(CODE_FOLDERS),*.py)
+SHELL_FILES = $(shell grep -rlIE '^\#!.*/(env )?(ba)?sh|^\# shellcheck shell=' $(wildcard $(CODE_FOLDERS)))
+
+lint:
+	@$(NEED) --install build test lint
+	@$(MAKE) $(BUILD)/version.h
+	@python3 tests/tally.py \
+		'clang-format --dry-run --Werror $(FORMATTED_FILES)' \
+		'$(CC) $(ALL_CFLAGS) -Werror -fsyntax-only $(C_FILES)' \
+		'$(MAKE) $(JOBS) -k tidy' \
+		'shellcheck -x $(SHELL_FILES)' \
+		'flake8 $(PYTHON_FILES)' \
+		'mypy --strict --cache-dir $(BUILD)/mypy tests/tally.py $(filter-out tests/%,$(PYTHON_FILES))'
+
+# `make tidy/gpu/solver.c` checks one file.
+tidy: $(addprefix tidy/,$(C_FILES))
+tidy/%: $(BUILD)/version.h
+	@clang-tidy --quiet $* -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+
+format:
+	clang-format -i $(FORMATTED_FILES)
