@@ -12,7 +12,7 @@ TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PY
 
 .PHONY: test test-programs vectors fuzz lint tidy format
 
-test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests) $(NVML_STANDIN)
+test-programs: $(addprefix $(BUILD)/,$(if $(wildcard daemon/main.c),adit adit-standin) unit-tests) $(NVML_STANDIN)
 
 $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
@@ -34,7 +34,8 @@ $(BUILD)/nvml/libnvidia-ml.so.1: $(wildcard tests/nvml/*.[ch]) $(BUILD)/c-flags
 test:
 	@$(NEED) --install $(NEEDS) test
 	@$(MAKE) $(JOBS) test-programs
-	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests 'python3 -m unittest discover -s tests/e2e'
+	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests \
+		$(if $(wildcard tests/e2e/test_*.py),'python3 -m unittest discover -s tests/e2e')
 
 # Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.
 vectors: $(BUILD)/vector-tests
