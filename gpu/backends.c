@@ -14,6 +14,11 @@ const struct solver_kind solver_kinds[] = {
     {"equihash200_9", true, "wide", &cuda_equihash200_9},
     {"equihash125_4", true, "wide", &cuda_equihash125_4},
     {"equihash96_5", true, "wide", &cuda_equihash96_5},
+    {"momentum", true, "standard", &cuda_momentum},
+    {"sha256d", true, "standard", &cuda_sha256d},
+    {"shallenge", true, "standard", &cuda_shallenge},
+    {"scrypt", true, "standard", &cuda_scrypt},
+    {"ethash etchash", true, "standard", &cuda_ethash},
 #endif
     HOST_SOLVER_KINDS,
     {0},

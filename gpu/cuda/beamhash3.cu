@@ -7,10 +7,6 @@
 
 #include "gpu/cuda/pair_list.cuh"
 
-extern "C" {
-#include "gpu/pow/bytes.h"
-}
-
 namespace
 {
 

@@ -27,6 +27,16 @@ ANYWHERE uint64_t rotate_left(uint64_t word, int count)
 #endif
 }
 
+ANYWHERE uint32_t rotate_right(uint32_t word, int count)
+{
+    return word >> count | word << (32 - count);
+}
+
+DEVICE uint32_t swap_bytes(uint32_t word)
+{
+    return __byte_perm(word, 0, 0x0123);
+}
+
 // Bit 0 is the lowest of word 0.
 template <int Words>
 struct Bits {
@@ -86,4 +96,25 @@ DEVICE Bits<Words> choose(bool first, const Bits<Words> &a, const Bits<Words> &b
     for (int word = 0; word < Words; word++)
         result.words[word] = first ? a.words[word] : b.words[word];
     return result;
+}
+
+// Strings move to and from memory in parts of 16 bytes.
+template <int Words>
+DEVICE uint4 part_of(const Bits<Words> &string, int part)
+{
+    const uint32_t *words = string.words + 4 * part;
+    return {words[0], words[1], words[2], words[3]};
+}
+
+template <class String, class PartAt>
+DEVICE String gather(PartAt part_at)
+{
+    String string;
+#pragma unroll
+    for (int part = 0; part < int(sizeof string / sizeof(uint4)); part++) {
+        uint4 loaded = part_at(part);
+        uint32_t *words = string.words + 4 * part;
+        words[0] = loaded.x, words[1] = loaded.y, words[2] = loaded.z, words[3] = loaded.w;
+    }
+    return string;
 }

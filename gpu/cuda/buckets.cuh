@@ -21,26 +21,6 @@ struct LayerShape {
     using Record = Bits<Bytes / sizeof(uint32_t)>;
 };
 
-template <int Words>
-DEVICE uint4 part_of(const Bits<Words> &record, int part)
-{
-    const uint32_t *words = record.words + 4 * part;
-    return {words[0], words[1], words[2], words[3]};
-}
-
-template <class Shape, class PartAt>
-DEVICE typename Shape::Record gather_record(PartAt part_at)
-{
-    typename Shape::Record record;
-#pragma unroll
-    for (int part = 0; part < Shape::parts; part++) {
-        uint4 loaded = part_at(part);
-        uint32_t *words = record.words + 4 * part;
-        words[0] = loaded.x, words[1] = loaded.y, words[2] = loaded.z, words[3] = loaded.w;
-    }
-    return record;
-}
-
 // A layer in global memory. A record's address is bucket * slots + slot. Counts are zero between searches.
 template <class Shape>
 struct Layer {
@@ -59,7 +39,7 @@ struct Layer {
 
     DEVICE Record read(uint32_t address) const
     {
-        return gather_record<Shape>([&](int part) { return table[size_t(address) * parts + part]; });
+        return gather<Record>([&](int part) { return table[size_t(address) * parts + part]; });
     }
 
     // The whole warp calls this. Memory charges by the request, so neighbouring lanes first trade parts and
@@ -172,7 +152,7 @@ public:
 
     DEVICE Record operator[](int slot) const
     {
-        return gather_record<Shape>([&](int part) { return stored[place(slot, part)]; });
+        return gather<Record>([&](int part) { return stored[place(slot, part)]; });
     }
 
 private:

@@ -15,6 +15,8 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
     status = vendor::use_device(setup.device->ordinal);
     if (!status)
         status = vendor::create(&stream);
+    if (!status)
+        status = vendor::create(&finished);
     for (vendor::Event &event : arrived)
         if (!status)
             status = vendor::create(&event);
@@ -44,6 +46,8 @@ Card::~Card()
     for (vendor::Event event : arrived)
         if (event)
             vendor::destroy_event(event);
+    if (finished)
+        vendor::destroy_event(finished);
     if (stream)
         vendor::destroy_stream(stream);
 }
@@ -60,6 +64,21 @@ bool Card::allocate_bytes(size_t bytes, error *error)
     if (!status)
         status = vendor::fill(memory, 0, bytes, stream);
     return healthy(error);
+}
+
+void Card::copy(void *to, const void *from, size_t bytes)
+{
+    if (!status)
+        status = vendor::copy(to, from, bytes, stream);
+    finish();
+}
+
+void Card::finish()
+{
+    if (!status)
+        status = vendor::record(finished, stream);
+    if (!status)
+        status = vendor::wait(finished);
 }
 
 Results Card::begin_results()
@@ -84,9 +103,8 @@ bool Card::collect(findings *findings, error *error)
         status = vendor::wait(arrived[collected % SOLVER_DEPTH_MAX]);
     if (!healthy(error))
         return false;
-    const uint32_t *copy = arrival(collected++);
-    findings->words = copy + 1;
-    findings->count = std::min(copy[0], results.capacity);
-    findings->lost = copy[0] - findings->count;
+    const uint32_t *found = arrival(collected++);
+    uint32_t count = std::min(found[0], results.capacity);
+    *findings = {found + 1, count, found[0] - count, false};
     return true;
 }

@@ -18,6 +18,11 @@ struct Results {
     }
 };
 
+constexpr uint32_t blocks_for(uint32_t count, uint32_t per_block)
+{
+    return count / per_block + (count % per_block != 0);
+}
+
 // Lays arrays out one after the other. Without memory, it only measures them.
 class Arena
 {
@@ -76,6 +81,19 @@ public:
             status = vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
     }
 
+    template <class Kernel>
+    int resident_blocks(Kernel kernel, int threads)
+    {
+        int blocks = 0;
+        if (!status)
+            status = vendor::resident_blocks(&blocks, kernel, threads);
+        return blocks;
+    }
+
+    // Between the host and the card, either way. Unlike the rest, it waits, as `finish` does.
+    void copy(void *to, const void *from, size_t bytes);
+    void finish();
+
     // These two enclose the kernels that report a search's candidates.
     Results begin_results();
     void end_results();
@@ -98,6 +116,7 @@ private:
     Results results = {};
     uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
     vendor::Event arrived[SOLVER_DEPTH_MAX] = {};
+    vendor::Event finished = nullptr;
     uint64_t ended = 0, collected = 0;
 };
 

@@ -83,9 +83,9 @@ void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
     while (Sorter::shared_bytes(capacity_for(rows)) > card.shared_available())
         rows--;
     constexpr int warp_entries = vendor::warp_size * entries_per_thread;
-    int threads = (rows * row + warp_entries - 1) / warp_entries * vendor::warp_size;
+    int threads = blocks_for(rows * row, warp_entries) * vendor::warp_size;
 
-    card.launch(sort_pairs<PairList>, (Shape::buckets + rows - 1) / rows, threads,
+    card.launch(sort_pairs<PairList>, blocks_for(Shape::buckets, rows), threads,
                 Sorter::shared_bytes(capacity_for(rows)), *this, uint32_t(rows), uint32_t(Shape::buckets),
                 uint32_t(capacity_for(rows)));
     launch_match_bins(card, bins);

@@ -12,7 +12,7 @@ struct Leaves {
     static constexpr int digests_per_thread = V::summed ? 16 : 1, threads = 128;
     static constexpr uint32_t count = 1U << V::leaf_bits,
                               per_block = threads * digests_per_thread * per_digest;
-    static constexpr uint32_t blocks = (count + per_block - 1) / per_block;
+    static constexpr uint32_t blocks = blocks_for(count, per_block);
 
     static Prefix prefix_of(const puzzle &puzzle)
     {
@@ -32,7 +32,7 @@ struct Leaves {
         if (Plan::digit_bits % 8) {
 #pragma unroll
             for (uint32_t &word : digest.words)
-                word = __brev(__byte_perm(word, 0, 0x0123));
+                word = __brev(swap_bytes(word));
         }
 #pragma unroll
         for (int i = 0; i < per_digest; i++) {
