@@ -15,6 +15,9 @@ struct log_style {
     bool brief;  // no time stamps, as suits a command that prints a result and ends
 };
 
+struct config;
+struct log_style log_style_of(const struct config *config);
+
 // Until then, lines go straight to standard error. Call it once, before there are other threads.
 void log_open(int descriptor, struct log_style style);
 void log_restyle(struct log_style style);
@@ -24,6 +27,9 @@ void log_line(enum level level, const char *format, ...) PRINTF_LIKE(2);
 #define log_warning(...) log_line(LEVEL_WARNING, __VA_ARGS__)
 #define log_info(...) log_line(LEVEL_INFO, __VA_ARGS__)
 #define log_debug(...) log_line(LEVEL_DEBUG, __VA_ARGS__)
+
+// A line that the next one overwrites; an empty one clears it. Only a terminal gets these.
+void log_progress(const char *text);
 
 // Waits until every line is written, but no longer than `seconds`.
 void log_flush(double seconds);

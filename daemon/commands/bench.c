@@ -1,0 +1,166 @@
+// `adit bench`: the workers of `mine` on a fixed job, with no pool.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/commands.h"
+#include "daemon/crew.h"
+#include "daemon/log.h"
+#include "daemon/process.h"
+#include "daemon/text.h"
+
+enum { DEFAULT_SECONDS = 10, HITS_A_SECOND = 20, COINBASE_SIZE = 4 };
+
+// NVML's power is a mean over about this long, so earlier readings include the idle card.
+static const double settling_seconds = 1.5;
+
+struct bench {
+    struct crew *crew;
+    double watts_sum;
+    unsigned watts_count;
+};
+
+struct figures {
+    char devices[1024], layouts[256];
+    double seconds, rate;
+    uint64_t nonces, solutions, invalid;
+    size_t memory_bytes;
+};
+
+// Its target lets a few hits through, so that a hash search is checked too.
+static struct job *fixed_job(const struct config *config, const struct device_list *list)
+{
+    const struct algo *algo = config->stratum.algo;
+    struct job *job = job_create(algo);
+    job->target = target_from_work(devices_rough_rate(list, algo) / HITS_A_SECOND);
+    job->puzzle.epoch = (unsigned)config->epoch;
+    if (*config->stratum.personal)
+        memcpy(job->puzzle.personal, config->stratum.personal, sizeof job->puzzle.personal);
+    if (algo->protocol == PROTOCOL_BITCOIN) // a GPU spends the header's own nonces within a second
+        job->coinbase = (struct coinbase){.bytes = must(calloc(1, COINBASE_SIZE)),
+                                          .size = COINBASE_SIZE,
+                                          .extranonce2_size = COINBASE_SIZE};
+    return job;
+}
+
+static void add_member(struct figures *sum, const struct member *member)
+{
+    const struct tally *tally = &member->tally;
+    if (!tally->solvers)
+        return;
+    text_append(sum->devices, sizeof sum->devices, "%s%s", *sum->devices ? " + " : "", member->device->name);
+    if (!is_one_of(tally->layout, sum->layouts))
+        text_append(sum->layouts, sizeof sum->layouts, "%s%s", *sum->layouts ? " " : "", tally->layout);
+    sum->seconds = GREATER(sum->seconds, tally->seconds);
+    sum->nonces += tally->nonces;
+    sum->solutions += tally->solutions;
+    sum->invalid += tally->invalid;
+    sum->memory_bytes = GREATER(sum->memory_bytes, tally->memory_bytes);
+    if (tally->seconds > 0)
+        sum->rate +=
+            (double)(algo_is_hash_search(tally->algo) ? tally->nonces : tally->solutions) / tally->seconds;
+}
+
+static struct figures add_up(const struct member *members, size_t count)
+{
+    struct figures sum = {0};
+    for (size_t i = 0; i < count; i++)
+        add_member(&sum, &members[i]);
+    return sum;
+}
+
+static void on_tick(void *context)
+{
+    struct bench *bench = context;
+    struct figures sum = add_up(bench->crew->members, bench->crew->count);
+    double watts = crew_watts(bench->crew);
+    if (sum.seconds > settling_seconds && !isnan(watts)) {
+        bench->watts_sum += watts;
+        bench->watts_count++;
+    }
+    char line[128] = "preparing";
+    if (sum.seconds > 0)
+        snprintf(line, sizeof line, "%.1f s, %ju nonces, %s", sum.seconds, (uintmax_t)sum.nonces,
+                 rate_text(bench->crew->plan.algo, sum.rate).text);
+    log_progress(line);
+}
+
+static void print_object(const struct algo *algo, const struct figures *sum, double watts)
+{
+    json_t *object =
+        json_pack("{s:s,s:s,s:s,s:f,s:I,s:I,s:I,s:f,s:I}", "algo", algo->name, "device", sum->devices,
+                  "layout", sum->layouts, "seconds", sum->seconds, "nonces", (json_int_t)sum->nonces,
+                  "solutions", (json_int_t)sum->solutions, "invalid", (json_int_t)sum->invalid, "rate",
+                  sum->rate, "memory_mib", (json_int_t)((sum->memory_bytes + MIB - 1) / MIB));
+    if (!isnan(watts))
+        json_object_set_new(object, "watts", json_real(round(watts * 10) / 10));
+    print_json(object);
+}
+
+static void print_member(const struct algo *algo, const struct member *member)
+{
+    struct figures own = add_up(member, 1);
+    if (!own.nonces)
+        return;
+    printf("%s: %s, layout %s, %zu MiB\n  %s: %ju nonces in %.2f s", member->device->label, own.devices,
+           own.layouts, (own.memory_bytes + MIB - 1) / MIB, rate_text(algo, own.rate).text,
+           (uintmax_t)own.nonces, own.seconds);
+    if (algo_is_hash_search(algo))
+        printf(", %ju hits", (uintmax_t)own.solutions);
+    else
+        printf(", %.2f ms and %.3f solutions a nonce", 1e3 * own.seconds / (double)own.nonces,
+               (double)own.solutions / (double)own.nonces);
+    printf(", %ju invalid\n", (uintmax_t)own.invalid);
+}
+
+static int print_result(const struct config *config, const struct bench *bench)
+{
+    const struct algo *algo = config->stratum.algo;
+    struct figures sum = add_up(bench->crew->members, bench->crew->count);
+    double watts = bench->watts_count ? bench->watts_sum / bench->watts_count : NAN;
+    if (config->json) {
+        print_object(algo, &sum, watts);
+    } else {
+        for (size_t i = 0; i < bench->crew->count; i++)
+            print_member(algo, &bench->crew->members[i]);
+        printf(isnan(watts) ? "%s: %s\n" : "%s: %s at %.0f W\n", algo->title, rate_text(algo, sum.rate).text,
+               watts);
+    }
+    return sum.invalid ? EXIT_FAILED : EXIT_DONE;
+}
+
+int command_bench(const struct config *config)
+{
+    struct device_list list;
+    struct error error;
+    int status = devices_choose(config, config->stratum.algo, &list, &error);
+    if (status != EXIT_DONE) {
+        log_error("%s", error.text);
+        return status;
+    }
+    struct bench bench = {0};
+    bench.crew = crew_start(&(struct crew_plan){
+        .config = config,
+        .list = &list,
+        .algo = config->stratum.algo,
+        .measuring = true,
+        .seconds = config->nonces    ? 0
+                   : config->seconds ? config->seconds
+                                     : DEFAULT_SECONDS,
+        .nonces = config->nonces,
+        .tick = on_tick,
+        .context = &bench,
+    });
+    struct job *job = fixed_job(config, &list);
+    crew_post(bench.crew, job);
+    job_release(job);
+
+    status = crew_run(bench.crew);
+    log_progress("");
+    log_flush(0.2);
+    if (status == EXIT_DONE)
+        status = print_result(config, &bench);
+    process_set_deadline(status);
+    crew_destroy(bench.crew);
+    return status;
+}

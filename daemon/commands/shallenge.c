@@ -1,0 +1,113 @@
+// `adit shallenge`: the lowest SHA-256 of "name/nonce". Each record becomes the target of the next job.
+#include <sodium.h>
+
+#include "daemon/commands.h"
+#include "daemon/crew.h"
+#include "daemon/log.h"
+#include "daemon/text.h"
+#include "gpu/pow/bytes.h"
+#include "gpu/pow/shallenge.h"
+
+// The first target passes over the records that the first moments would bring.
+enum { FIRST_WORK = 1 << 12 };
+
+struct contest {
+    const struct config *config;
+    struct crew *crew;
+    struct puzzle start;
+    bool has_record;
+    struct hash256 hash;
+    char string[SHALLENGE_TEXT_SIZE];
+};
+
+struct effort {
+    double seconds, rate;
+    uint64_t hashes;
+};
+
+static struct effort effort_so_far(struct crew *crew)
+{
+    struct effort effort = {0};
+    crew_refresh(crew);
+    for (const struct member *member = crew->members; member < crew->members + crew->count; member++) {
+        effort.seconds = GREATER(effort.seconds, member->tally.seconds);
+        effort.hashes += member->tally.nonces;
+        if (member->tally.seconds > 0)
+            effort.rate += (double)member->tally.nonces / member->tally.seconds;
+    }
+    return effort;
+}
+
+static void print_record(const struct contest *contest, const char *event)
+{
+    char hash[HEX_SIZE(sizeof contest->hash.bytes)];
+    int zeros = (int)strspn(hex_encode(hash, contest->hash.bytes, sizeof contest->hash.bytes), "0");
+    struct effort effort = effort_so_far(contest->crew);
+    if (contest->config->json)
+        print_json(json_pack("{s:s,s:s,s:s,s:i,s:f,s:I,s:f}", "event", event, "string", contest->string,
+                             "hash", hash, "zeros", zeros, "seconds", effort.seconds, "hashes",
+                             (json_int_t)effort.hashes, "rate", effort.rate));
+    else
+        printf("%-6s %s %s %2d zeros, %s\n", event, contest->string, hash, zeros,
+               rate_text(contest->start.algo, effort.rate).text);
+}
+
+static void post_target(struct contest *contest, struct hash256 target)
+{
+    struct job *job = job_create(contest->start.algo);
+    job->puzzle = contest->start;
+    job->target = target;
+    crew_post(contest->crew, job);
+    job_release(job);
+}
+
+static void on_share(void *context, const struct share *share)
+{
+    struct contest *contest = context;
+    if (contest->has_record && target_is_met(&contest->hash, &share->hash))
+        return;
+    contest->has_record = true;
+    contest->hash = share->hash;
+    shallenge_text(&share->proof.puzzle, contest->string);
+    post_target(contest, share->hash);
+    print_record(contest, "record");
+}
+
+static void on_tick(void *context)
+{
+    struct contest *contest = context;
+    double limit = contest->config->seconds;
+    if (ferror(stdout)) // nobody would ever see a record
+        crew_stop(contest->crew, EXIT_DONE);
+    if (limit && contest->has_record && effort_so_far(contest->crew).seconds >= limit)
+        crew_stop(contest->crew, EXIT_DONE);
+}
+
+int command_shallenge(const struct config *config)
+{
+    const struct algo *algo = config->stratum.algo;
+    struct device_list list;
+    struct error error;
+    int status = devices_choose(config, algo, &list, &error);
+    if (status != EXIT_DONE) {
+        log_error("%s", error.text);
+        return status;
+    }
+    struct contest contest = {.config = config, .start = puzzle_blank(algo)};
+    uint8_t seed[SHALLENGE_HEADER_SIZE];
+    randombytes_buf(seed, sizeof seed);
+    shallenge_start(&contest.start, config->name, seed);
+    contest.crew = crew_start(&(struct crew_plan){.config = config,
+                                                  .list = &list,
+                                                  .algo = algo,
+                                                  .share = on_share,
+                                                  .tick = on_tick,
+                                                  .context = &contest});
+    post_target(&contest, target_from_work(FIRST_WORK));
+
+    status = crew_run(contest.crew);
+    if (contest.has_record)
+        print_record(&contest, "best");
+    crew_destroy(contest.crew);
+    return status;
+}

@@ -1,0 +1,84 @@
+// `adit solve`: every solution of one header and nonce, in the order of their hex.
+#include <stdlib.h>
+
+#include "daemon/commands.h"
+#include "daemon/devices.h"
+#include "daemon/given_puzzle.h"
+#include "daemon/log.h"
+#include "daemon/searcher.h"
+#include "gpu/pow/bytes.h"
+
+struct lines {
+    char hex[HITS_MAX][HEX_SIZE(SOLUTION_MAX)];
+    size_t count;
+};
+
+static void keep(void *context, const struct proof *proof, const struct hash256 *hash)
+{
+    (void)hash;
+    struct lines *lines = context;
+    hex_encode(lines->hex[lines->count++], proof->solution, proof->puzzle.algo->solution_size);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static int solve(struct searcher *searcher, const struct search *search, struct error *error)
+{
+    static struct lines lines;
+    struct yield yield;
+    if (!searcher_prepare(searcher, &search->puzzle, error) ||
+        !searcher_run(searcher, search, keep, &lines, &yield, error))
+        return EXIT_DEVICE;
+    qsort(lines.hex, lines.count, sizeof *lines.hex, compare_lines);
+    for (size_t i = 0; i < lines.count; i++)
+        puts(lines.hex[i]);
+    if (yield.invalid)
+        fail(error, "%u more results were invalid (%s)", yield.invalid, yield.flaw);
+    else if (yield.lost)
+        fail(error, "%u more results found no room", yield.lost);
+    return yield.invalid || yield.lost ? EXIT_FAILED : EXIT_DONE;
+}
+
+static int read_request(const struct config *config, struct puzzle *puzzle, struct device_list *list,
+                        struct error *error)
+{
+    if (algo_is_hash_search(config->stratum.algo)) {
+        fail(error, "%s has no solutions to list: `adit verify` gives a nonce's hash",
+             config->stratum.algo->title);
+        return EXIT_USAGE;
+    }
+    if (config->device_count > 1) {
+        fail(error, "--devices: solve takes one device");
+        return EXIT_USAGE;
+    }
+    if (!given_puzzle(config, puzzle, error))
+        return EXIT_USAGE;
+    int status = devices_choose(config, puzzle->algo, list, error);
+    if (status == EXIT_DONE && list->devices[0].is_gpu && puzzle->header_size != puzzle->algo->header_size) {
+        fail(error, "--header has %zu bytes, and a GPU takes %zu: use -d cpu", puzzle->header_size,
+             puzzle->algo->header_size);
+        return EXIT_USAGE;
+    }
+    return status;
+}
+
+int command_solve(const struct config *config)
+{
+    struct search search = {.count = 1, .target = target_from_work(1)};
+    struct device_list list;
+    struct error error;
+    int status = read_request(config, &search.puzzle, &list, &error);
+    if (status != EXIT_DONE) {
+        log_error("%s", error.text);
+        return status;
+    }
+    struct searcher *searcher = searcher_create(config, &list.devices[0], NULL);
+    status = solve(searcher, &search, &error);
+    if (status != EXIT_DONE)
+        log_error("%s: %s", device_title(&list.devices[0]).text, error.text);
+    searcher_destroy(searcher);
+    return status;
+}

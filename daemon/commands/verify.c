@@ -1,0 +1,60 @@
+// `adit verify`: the host's verdict on one proof.
+#include <stdlib.h>
+
+#include "daemon/commands.h"
+#include "daemon/given_puzzle.h"
+#include "daemon/log.h"
+#include "gpu/pow/bitcoin.h"
+#include "gpu/pow/bytes.h"
+#include "gpu/pow/ethash.h"
+
+static int refuse(const char *reason)
+{
+    printf("invalid: %s\n", reason);
+    return EXIT_FAILED;
+}
+
+static int judge(const struct proof *proof)
+{
+    const struct algo *algo = proof->puzzle.algo;
+    struct hash256 hash;
+    enum flaw flaw = algo->verify(proof, &hash);
+    if (flaw != FLAW_NONE)
+        return refuse(flaw_text(flaw));
+
+    // Only Bitcoin's header carries a target, and without it every nonce would be valid.
+    bool misses = algo->protocol == PROTOCOL_BITCOIN && !bitcoin_is_block(&proof->puzzle, &hash);
+    char text[HEX_SIZE(sizeof hash.bytes)];
+    puts(misses ? "invalid: target: the hash is above that of the header's nbits" : "valid");
+    printf("hash %s\n", hex_encode(text, hash.bytes, sizeof hash.bytes));
+    return misses ? EXIT_FAILED : EXIT_DONE;
+}
+
+int command_verify(const struct config *config)
+{
+    struct proof proof = {0};
+    struct error error;
+    if (!given_puzzle(config, &proof.puzzle, &error)) {
+        log_error("%s", error.text);
+        return EXIT_USAGE;
+    }
+    const struct algo *algo = proof.puzzle.algo;
+    if (algo->solution_size && !config->has_solution) {
+        log_error("%s needs a --solution%s", algo->title,
+                  algo->epoch_blocks ? ", which is the mix hash" : "");
+        return EXIT_USAGE;
+    }
+    if (!given_size_is(algo, "--solution", config->solution.size, algo->solution_size, &error))
+        return refuse(error.text);
+    memcpy(proof.solution, config->solution.bytes, config->solution.size);
+
+    struct ethash_cache *cache = NULL;
+    if (algo->epoch_blocks && !(cache = ethash_cache_build(algo, proof.puzzle.epoch, NULL, NULL, &error))) {
+        log_error("%s", error.text);
+        return EXIT_FAILED;
+    }
+    proof.puzzle.cache = cache;
+    int status = judge(&proof);
+    free(cache);
+    return status;
+}

@@ -1,0 +1,12 @@
+#include <stdio.h>
+
+#include "daemon/commands.h"
+#include "version.h"
+
+int command_version(const struct config *config)
+{
+    (void)config;
+    printf("adit %s (commit %s)\nCUDA: %s\nGPU generations: %s\n", ADIT_VERSION, ADIT_COMMIT,
+           ADIT_CUDA_VERSION, ADIT_CUDA_ARCHS);
+    return EXIT_DONE;
+}

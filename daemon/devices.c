@@ -1,0 +1,162 @@
+#include "daemon/devices.h"
+
+#include <string.h>
+#include <uv.h>
+
+#include "daemon/commands.h"
+#include "daemon/text.h"
+
+static struct {
+    struct device gpus[DEVICES_MAX];
+    size_t count;
+    struct error error;
+} machine;
+
+static void survey(void)
+{
+    fail(&machine.error, "found no GPU; one is needed: check nvidia-smi");
+    if (!gpus_list(machine.gpus, &machine.count, &machine.error))
+        machine.count = 0;
+}
+
+size_t devices_gpus(const struct device **gpus, struct error *error)
+{
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, survey);
+    *gpus = machine.gpus;
+    *error = machine.error;
+    return machine.count;
+}
+
+struct device devices_cpu(unsigned threads)
+{
+    struct device cpu = {.label = "cpu", .threads = threads ? threads : uv_available_parallelism()};
+    uv_cpu_info_t *cores = NULL;
+    int count = 0;
+    uv_cpu_info(&cores, &count);
+    snprintf(cpu.name, sizeof cpu.name, "%s, %u thread%s", count ? cores[0].model : "CPU", cpu.threads,
+             cpu.threads == 1 ? "" : "s");
+    uv_free_cpu_info(cores, count);
+    cpu.memory_bytes = uv_get_total_memory();
+    return cpu;
+}
+
+static bool is_chosen(const struct device_choice *choice, const struct device *gpu, size_t place)
+{
+    if (choice->kind == CHOICE_NUMBER)
+        return choice->number == place;
+    if (choice->kind == CHOICE_PCI)
+        return strcasecmp(choice->id, gpu->pci) == 0;
+    return strncasecmp(choice->id, gpu->uuid, strlen(choice->id)) == 0;
+}
+
+// Where there is no such card, `device` becomes a slot that names it.
+static int find_gpu(const struct device_choice *choice, struct device *device, struct error *error)
+{
+    const struct device *gpus;
+    size_t count = devices_gpus(&gpus, error), matches = 0;
+    for (size_t place = 0; place < count; place++)
+        if (is_chosen(choice, &gpus[place], place) && matches++ == 0)
+            *device = gpus[place];
+    if (matches > 1)
+        fail(error, "%s is the start of %zu cards' UUIDs: give more of it", choice->id, matches);
+    if (matches)
+        return matches == 1 ? EXIT_DONE : EXIT_USAGE;
+
+    *device = (struct device){.is_gpu = true, .label = "missing"};
+    if (choice->kind == CHOICE_NUMBER)
+        snprintf(device->label, sizeof device->label, "gpu%u", choice->number);
+    if (choice->kind == CHOICE_PCI)
+        snprintf(device->pci, sizeof device->pci, "%.15s", choice->id);
+    snprintf(device->name, sizeof device->name, "%s",
+             choice->kind == CHOICE_NUMBER ? device->label : choice->id);
+    if (count)
+        fail(error, "found %zu GPU%s; %s is needed and is not among them: `adit devices` lists them", count,
+             count == 1 ? "" : "s", device->name);
+    return EXIT_DEVICE;
+}
+
+static void number_repeats(struct device_list *list)
+{
+    for (size_t i = list->count; i-- > 1;) {
+        struct device *device = &list->devices[i];
+        unsigned earlier = 0;
+        for (size_t other = 0; other < i; other++)
+            earlier += strcmp(list->devices[other].label, device->label) == 0;
+        if (earlier)
+            text_append(device->label, sizeof device->label, ".%u", earlier);
+    }
+}
+
+static int check_solvers(const struct config *config, const struct algo *algo, struct error *error)
+{
+    char layouts[256] = "";
+    for (const struct solver_kind *kind = NULL; (kind = solver_next_kind(algo, true, kind));)
+        text_append(layouts, sizeof layouts, "%s%s", *layouts ? " " : "", kind->layout);
+    if (!*layouts) {
+        fail(error, "%s has no solver for a GPU: use -d cpu", algo->name);
+        return EXIT_DEVICE;
+    }
+    if (*config->layout && !is_one_of(config->layout, layouts)) {
+        fail(error, "--layout: %s has no layout \"%s\"; it has: %s", algo->name, config->layout, layouts);
+        return EXIT_USAGE;
+    }
+    return EXIT_DONE;
+}
+
+static int list_every_gpu(struct device_list *list, struct error *error)
+{
+    const struct device *gpus;
+    list->count = devices_gpus(&gpus, error);
+    memcpy(list->devices, gpus, list->count * sizeof *gpus);
+    return list->count ? EXIT_DONE : EXIT_DEVICE;
+}
+
+static int list_choices(const struct config *config, struct device_list *list, struct error *error)
+{
+    size_t missing = 0;
+    list->count = config->device_count;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct device_choice *choice = &config->devices[i];
+        if (choice->kind == CHOICE_CPU) {
+            list->devices[i] = devices_cpu(choice->number);
+            continue;
+        }
+        int status = find_gpu(choice, &list->devices[i], error);
+        list->missing[i] =
+            status == EXIT_DEVICE && config->command == COMMAND_MINE && ++missing < list->count;
+        if (status != EXIT_DONE && !list->missing[i])
+            return status;
+    }
+    return EXIT_DONE;
+}
+
+int devices_choose(const struct config *config, const struct algo *algo, struct device_list *list,
+                   struct error *error)
+{
+    memset(list, 0, sizeof *list);
+    int status = config->device_count ? list_choices(config, list, error) : list_every_gpu(list, error);
+    number_repeats(list);
+    return status == EXIT_DONE && algo && devices_have_gpu(list) ? check_solvers(config, algo, error)
+                                                                 : status;
+}
+
+bool devices_have_gpu(const struct device_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->devices[i].is_gpu && !list->missing[i])
+            return true;
+    return false;
+}
+
+double devices_rough_rate(const struct device_list *list, const struct algo *algo)
+{
+    return devices_have_gpu(list) ? algo->rough_rate.gpu : algo->rough_rate.cpu;
+}
+
+struct device_title device_title(const struct device *device)
+{
+    struct device_title title;
+    snprintf(title.text, sizeof title.text, *device->pci ? "%s (%s)" : "%s", device->label, device->pci);
+    return title;
+}

@@ -1,0 +1,33 @@
+// From what the operator chose to the devices that are there.
+#pragma once
+
+#include "config/config.h"
+#include "gpu/solver.h"
+
+struct device_list {
+    struct device devices[DEVICES_MAX];
+    bool missing[DEVICES_MAX]; // chosen but not found; it has a label and nothing else that is known
+    size_t count;
+};
+
+// The machine's GPUs; 0 with the reason. Only the first call asks the driver, and it may block.
+size_t devices_gpus(const struct device **gpus, struct error *error);
+
+// 0 threads means one for each core.
+struct device devices_cpu(unsigned threads);
+
+// Returns an exit status. `algo` may be NULL. Only `mine` goes on without a chosen card, where others are
+// left.
+int devices_choose(const struct config *config, const struct algo *algo, struct device_list *list,
+                   struct error *error);
+
+bool devices_have_gpu(const struct device_list *list);
+
+// The algorithm's rough rate on the fastest kind of device in the list.
+double devices_rough_rate(const struct device_list *list, const struct algo *algo);
+
+// "gpu0 (0000:0a:00.0)", because numbers shift when a card drops out; or "cpu".
+struct device_title {
+    char text[40];
+};
+struct device_title device_title(const struct device *device);

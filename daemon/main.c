@@ -1,0 +1,76 @@
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "config/config.h"
+#include "daemon/commands.h"
+#include "daemon/log.h"
+#include "daemon/process.h"
+
+// A command that runs until it is stopped takes a signal as the end of its work. The others die of it, so
+// that half a check is never taken for a passed one.
+static const struct {
+    command_function *run;
+    bool stoppable;
+} commands[COMMAND_COUNT] = {
+    [COMMAND_BENCH] = {command_bench, true},        [COMMAND_SHALLENGE] = {command_shallenge, true},
+    [COMMAND_SOLVE] = {command_solve, false},       [COMMAND_VERIFY] = {command_verify, false},
+    [COMMAND_SELFTEST] = {command_selftest, false}, [COMMAND_DEVICES] = {command_devices, false},
+};
+
+// A socket would otherwise take the number of a closed stream, and the log would go to the pool.
+static void fill_standard_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
+static int run(const struct config *config)
+{
+    if (config->help) {
+        config_print_help(config, stdout);
+        return EXIT_DONE;
+    }
+    if (config->version)
+        return command_version(config);
+    if (commands[config->command].stoppable)
+        process_take_signals(config->command == COMMAND_MINE);
+    log_open(STDERR_FILENO, log_style_of(config));
+    for (size_t i = 0; i < config->warning_count; i++)
+        log_warning("%s", config->warnings[i]);
+    return commands[config->command].run(config);
+}
+
+int main(int argc, char *argv[])
+{
+    static struct config config;
+    char **arguments = config_hide_passwords(argc, argv);
+    fill_standard_streams();
+    process_start(argc, arguments);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (sodium_init() < 0) {
+        log_error("cannot start libsodium");
+        return EXIT_FAILED;
+    }
+
+    struct error error;
+    if (!config_read(&config, argc, arguments, &error)) {
+        log_open(STDERR_FILENO, (struct log_style){.colour = !config.no_color, .brief = true});
+        log_error("%s", error.text);
+        log_flush(1);
+        return EXIT_USAGE;
+    }
+    int status = run(&config);
+    if (status == PROCESS_RESTART)
+        process_end(status);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
+        log_error("cannot write to standard output");
+        status = EXIT_FAILED;
+    }
+    log_flush(1);
+    return status;
+}

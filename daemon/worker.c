@@ -1,0 +1,397 @@
+#include "daemon/worker.h"
+
+#include <stdlib.h>
+
+#include "daemon/clock.h"
+#include "daemon/devices.h"
+#include "daemon/known_answers.h"
+#include "daemon/log.h"
+#include "daemon/text.h"
+#include "daemon/thread.h"
+
+enum { WARMING_SEARCHES = 2, INVALID_RUN_MAX = 8, RETRY_SECONDS = 300, COMPLAINT_SECONDS = 60 };
+
+struct worker {
+    struct workplace *workplace;
+    const struct device *device;
+    unsigned number;
+    uv_thread_t thread;
+    atomic_bool stopping, hot;
+    _Atomic(struct job *) cancellable; // the job of the search that the CPU is at
+    atomic_uint_fast64_t signs_of_life;
+
+    uv_mutex_t
+        lock; // of the next three, which only the worker's thread writes; never held over a solver's call
+    struct tally tally;
+    double searching_since; // the time up to which `tally.seconds` counts
+    struct error fault;
+
+    // The thread's own.
+    struct searcher *searcher;
+    const struct algo *tested;
+    double benched_until;
+    struct {
+        const struct algo *algo;
+        unsigned epoch;
+        double until;
+    } unfit; // the work that it could not prepare for
+    unsigned invalid_run;
+    double next_invalid_warning, next_loss_warning;
+};
+
+// The lock is held.
+static double count_time(struct worker *worker)
+{
+    double now = clock_seconds(), elapsed = now - worker->searching_since;
+    worker->searching_since = now;
+    if (worker->tally.state == WORKER_MINING)
+        worker->tally.seconds += elapsed;
+    return elapsed;
+}
+
+static void enter(struct worker *worker, enum worker_state state)
+{
+    if (worker->tally.state == state)
+        return;
+    uv_mutex_lock(&worker->lock);
+    count_time(worker);
+    worker->tally.state = state;
+    worker->tally.steps++;
+    uv_mutex_unlock(&worker->lock);
+}
+
+static bool give_up(struct worker *worker, const struct error *error)
+{
+    uv_mutex_lock(&worker->lock);
+    worker->fault = *error;
+    worker->tally.fault_order = ++worker->workplace->faults;
+    worker->tally.state = WORKER_LOST;
+    uv_mutex_unlock(&worker->lock);
+    return false;
+}
+
+// A solver that is being built shows that it lives by asking this.
+static bool is_cancelled(void *context)
+{
+    struct worker *worker = context;
+    const struct job *job = worker->cancellable;
+    worker->signs_of_life++;
+    return worker->stopping || (job && job->withdrawn);
+}
+
+static void say(void *context, const char *text)
+{
+    struct worker *worker = context;
+    worker->signs_of_life++;
+    log_info("%s: %s", worker->device->label, text);
+}
+
+static bool pass_test(struct worker *worker, const struct algo *algo, struct error *error)
+{
+    struct search search = known_search(algo);
+    enter(worker, WORKER_STARTING);
+    if (!searcher_prepare(worker->searcher, &search.puzzle, error))
+        return false;
+    enum answer answer = known_answer_test(worker->searcher, error);
+    if (answer == ANSWER_FAULT)
+        return give_up(worker, error);
+    if (answer == ANSWER_WRONG)
+        return fail(error, "failed the known-answer test of %s with %s: take back any overclocking",
+                    algo->title, error->text);
+    log_debug("%s: passed the known-answer test of %s with %s", worker->device->label, algo->title,
+              error->text);
+    worker->tested = algo;
+    return true;
+}
+
+static bool warm_up(struct worker *worker, const struct puzzle *puzzle, struct error *error)
+{
+    struct search search = {.puzzle = *puzzle, .count = worker->searcher->solver->batch};
+    struct yield yield;
+    for (unsigned i = 0; i < WARMING_SEARCHES; i++)
+        if (!searcher_run(worker->searcher, &search, NULL, NULL, &yield, error))
+            return give_up(worker, error);
+    return true;
+}
+
+static bool build_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
+{
+    enter(worker, WORKER_PREPARING);
+    if (!searcher_suits(worker->searcher, puzzle) && !searcher_prepare(worker->searcher, puzzle, error))
+        return false;
+    if (worker->workplace->measuring && worker->device->is_gpu && !warm_up(worker, puzzle, error))
+        return false;
+    const struct solver *solver = worker->searcher->solver;
+    uv_mutex_lock(&worker->lock);
+    worker->tally.solvers++;
+    worker->tally.algo = puzzle->algo;
+    worker->tally.layout = solver->layout;
+    worker->tally.memory_bytes = solver->memory_bytes;
+    worker->tally.pace = (struct pace){0};
+    uv_mutex_unlock(&worker->lock);
+    log_line(worker->workplace->measuring ? LEVEL_DEBUG : LEVEL_INFO, "%s: ready for %s: layout %s, %zu MiB",
+             worker->device->label, puzzle->algo->title, solver->layout, solver->memory_bytes / MIB);
+    return true;
+}
+
+static void drop_solver(struct worker *worker)
+{
+    searcher_drop_solver(worker->searcher);
+    uv_mutex_lock(&worker->lock);
+    worker->tally.memory_bytes = 0;
+    uv_mutex_unlock(&worker->lock);
+}
+
+// Without a job only the algorithm is known, which is not enough for a DAG.
+static void prepare(struct worker *worker, const struct job *job)
+{
+    struct puzzle puzzle = job ? job->puzzle : puzzle_blank(worker->workplace->algo);
+    bool needs_test =
+        worker->device->is_gpu && !worker->workplace->measuring && worker->tested != puzzle.algo;
+    struct error error;
+    bool ready = !needs_test || pass_test(worker, puzzle.algo, &error);
+    if (ready && !job && puzzle.algo->epoch_blocks)
+        drop_solver(worker);
+    else if (ready)
+        ready = build_solver(worker, &puzzle, &error);
+    worker->unfit.until = 0;
+    if (ready || worker->stopping || worker->tally.state == WORKER_LOST)
+        return;
+
+    log_error("%s: %s", device_title(worker->device).text, error.text);
+    drop_solver(worker);
+    worker->unfit.algo = puzzle.algo;
+    worker->unfit.epoch = puzzle.epoch;
+    worker->unfit.until = clock_seconds() + RETRY_SECONDS;
+    enter(worker, WORKER_UNUSABLE);
+}
+
+static bool is_unfit_for(const struct worker *worker, const struct job *job)
+{
+    bool other_work =
+        job && (job->puzzle.algo != worker->unfit.algo || job->puzzle.epoch < worker->unfit.epoch);
+    return !other_work && clock_seconds() < worker->unfit.until;
+}
+
+static bool time_is_up(const struct worker *worker)
+{
+    return worker->workplace->seconds && worker->tally.seconds >= worker->workplace->seconds;
+}
+
+// Queues searches of the current job for as long as the solver suits it and has room. Returns whether the
+// job has run out of nonces.
+static bool fill_queue(struct worker *worker)
+{
+    struct searcher *searcher = worker->searcher;
+    struct task task = {.job = board_job(worker->workplace->board)};
+    enum claim claim = CLAIM_GRANTED;
+    while (task.job && searcher_suits(searcher, &task.job->puzzle) && searcher_has_room(searcher) &&
+           !worker->hot && !worker->stopping && !time_is_up(worker)) {
+        task.search.target = task.job->target;
+        task.search.count = searcher_batch(searcher, &task.job->target);
+        claim =
+            board_claim(worker->workplace->board, task.job, clock_seconds(), &task.spot, &task.search.count);
+        if (claim != CLAIM_GRANTED)
+            break;
+        job_puzzle_at(task.job, task.spot, &task.search.puzzle);
+        enter(worker, WORKER_MINING);
+        struct error error;
+        if (!searcher_queue(searcher, &task, &error)) {
+            give_up(worker, &error);
+            break;
+        }
+    }
+    if (claim == CLAIM_RAN_OUT && !worker->workplace->measuring)
+        log_warning("job %s has run out of nonces, since the pool leaves few: waiting for more work",
+                    task.job->id);
+    job_release(task.job);
+    return claim == CLAIM_RAN_OUT || claim == CLAIM_EMPTY;
+}
+
+static void post_share(void *context, const struct proof *proof, const struct hash256 *hash)
+{
+    struct worker *worker = context;
+    const struct task *task = &worker->searcher->collected;
+    if (!worker->workplace->measuring && target_is_met(hash, &task->job->target))
+        mailbox_put(worker->workplace->mailbox,
+                    &(struct share){task->job, task->spot, *proof, *hash, worker->number});
+}
+
+static bool is_due(double *next)
+{
+    bool due = clock_seconds() >= *next;
+    if (due)
+        *next = clock_seconds() + COMPLAINT_SECONDS;
+    return due;
+}
+
+static void answer_for(struct worker *worker, const struct yield *yield)
+{
+    const struct tally *tally = &worker->tally;
+    if (yield->lost && is_due(&worker->next_loss_warning))
+        log_warning("%s: lost %u results of a search that found more than it has room for",
+                    device_title(worker->device).text, yield->lost);
+    if (yield->invalid && is_due(&worker->next_invalid_warning))
+        log_warning(
+            "%s: %ju of %ju results were invalid and were not sent (%s); the usual cause is overclocking",
+            device_title(worker->device).text, (uintmax_t)tally->invalid,
+            (uintmax_t)(tally->invalid + tally->solutions), yield->flaw);
+
+    // A DAG that went bad stays bad, and so does a card that no longer passes its test.
+    worker->invalid_run = yield->valid ? 0 : worker->invalid_run + yield->invalid;
+    if (worker->invalid_run >= INVALID_RUN_MAX && !worker->workplace->measuring &&
+        tally->state != WORKER_LOST) {
+        log_warning("%s: %u invalid results in a row: testing the device and building its solver again",
+                    device_title(worker->device).text, worker->invalid_run);
+        worker->invalid_run = 0;
+        worker->tested = NULL;
+        drop_solver(worker);
+    }
+}
+
+static void finish_search(struct worker *worker)
+{
+    struct searcher *searcher = worker->searcher;
+    struct error error;
+    double wait_began = clock_seconds();
+    worker->cancellable = worker->device->is_gpu ? NULL : searcher->tasks[searcher->oldest].job;
+    bool collected = searcher_collect(searcher, &error);
+    worker->cancellable = NULL;
+    if (!collected) {
+        give_up(worker, &error);
+        return;
+    }
+    double waited = clock_seconds() - wait_began;
+    fill_queue(worker);
+    struct yield yield = searcher_check(searcher, post_share, worker);
+
+    uint32_t nonces = searcher->findings.cut_short ? 0 : searcher->collected.search.count;
+    struct tally *tally = &worker->tally;
+    uv_mutex_lock(&worker->lock);
+    double elapsed = count_time(worker);
+    tally->steps++;
+    tally->nonces += nonces;
+    tally->solutions += yield.valid;
+    tally->invalid += yield.invalid;
+    if (nonces == searcher->solver->batch)
+        tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
+                                    tally->pace.device_seconds + waited};
+    uv_mutex_unlock(&worker->lock);
+    answer_for(worker, &yield);
+}
+
+// Nothing is in flight, and nothing could be queued.
+static void prepare_or_wait(struct worker *worker, uint64_t edition, bool ran_out)
+{
+    struct job *job = board_job(worker->workplace->board);
+    bool unfit = is_unfit_for(worker, job);
+    bool needs_solver = job && !job->withdrawn && !searcher_suits(worker->searcher, &job->puzzle);
+    if (needs_solver && !unfit && !worker->hot) {
+        prepare(worker, job);
+    } else {
+        enter(worker, unfit ? WORKER_UNUSABLE : worker->hot ? WORKER_HOT : WORKER_WAITING);
+        board_wait(worker->workplace->board, edition, ran_out ? 0.05 : 1);
+    }
+    job_release(job);
+}
+
+static void sit_out(struct worker *worker)
+{
+    if (worker->tally.state != WORKER_BENCHED)
+        return;
+    for (;;) {
+        uint64_t edition = board_edition(worker->workplace->board);
+        if (worker->stopping)
+            return;
+        if (clock_seconds() >= worker->benched_until)
+            break;
+        board_wait(worker->workplace->board, edition, worker->benched_until - clock_seconds());
+    }
+    log_info("%s: has sat out its time, and starts again", device_title(worker->device).text);
+}
+
+static void work(void *argument)
+{
+    struct worker *worker = argument;
+    const struct workplace *workplace = worker->workplace;
+    sit_out(worker);
+    if (!worker->stopping && !workplace->measuring)
+        prepare(worker, NULL);
+    while (worker->tally.state != WORKER_LOST) {
+        uint64_t edition = board_edition(workplace->board);
+        if (worker->stopping)
+            break;
+        bool ran_out = fill_queue(worker);
+        if (worker->tally.state == WORKER_LOST)
+            break;
+        if (worker->searcher->in_flight)
+            finish_search(worker);
+        else if (workplace->measuring && (ran_out || time_is_up(worker)))
+            break;
+        else
+            prepare_or_wait(worker, edition, ran_out);
+    }
+    if (worker->tally.state != WORKER_LOST)
+        enter(worker, WORKER_WAITING);
+    uv_mutex_lock(&worker->lock);
+    worker->tally.finished = true;
+    uv_mutex_unlock(&worker->lock);
+    searcher_destroy(worker->searcher);
+}
+
+struct worker *worker_start(struct workplace *workplace, const struct device *device, unsigned number,
+                            double benched_seconds)
+{
+    struct worker *worker = must(calloc(1, sizeof *worker));
+    worker->workplace = workplace;
+    worker->device = device;
+    worker->number = number;
+    worker->benched_until = clock_seconds() + benched_seconds;
+    worker->tally.state = benched_seconds > 0 ? WORKER_BENCHED : WORKER_STARTING;
+    worker->searcher = searcher_create(workplace->config, device, workplace->caches);
+    worker->searcher->setup.cancelled = is_cancelled;
+    worker->searcher->setup.say = say;
+    worker->searcher->setup.context = worker;
+    uv_mutex_init(&worker->lock);
+    thread_start(&worker->thread, work, worker);
+    return worker;
+}
+
+struct tally worker_tally(struct worker *worker)
+{
+    uv_mutex_lock(&worker->lock);
+    struct tally tally = worker->tally;
+    if (tally.state == WORKER_MINING)
+        tally.seconds += clock_seconds() - worker->searching_since;
+    else
+        tally.steps += worker->signs_of_life;
+    uv_mutex_unlock(&worker->lock);
+    return tally;
+}
+
+struct error worker_fault(struct worker *worker)
+{
+    uv_mutex_lock(&worker->lock);
+    struct error fault = worker->fault;
+    uv_mutex_unlock(&worker->lock);
+    return fault;
+}
+
+void worker_set_hot(struct worker *worker, bool hot)
+{
+    if (atomic_exchange(&worker->hot, hot) != hot)
+        board_wake(worker->workplace->board);
+}
+
+void worker_ask_to_stop(struct worker *worker)
+{
+    worker->stopping = true;
+    board_wake(worker->workplace->board);
+}
+
+void worker_destroy(struct worker *worker)
+{
+    uv_thread_join(&worker->thread);
+    uv_mutex_destroy(&worker->lock);
+    free(worker);
+}
