@@ -8,6 +8,8 @@
 
 enum { DEVICE_CHOICES_MAX = 64, WARNINGS_MAX = 16, WARNING_SIZE = 256 };
 
+#define API_DEFAULT_TEXT "127.0.0.1:9477"
+
 enum command {
     COMMAND_MINE,
     COMMAND_DEMO,
@@ -33,6 +35,11 @@ struct device_choice {
     char id[48];     // "0000:0a:00.0", or "GPU-" and a UUID or the start of one, its hex in lower case
 };
 
+struct hex_argument {
+    uint8_t bytes[SOLUTION_MAX];
+    size_t size;
+};
+
 // It is large and owns no memory: allocate it, and copy it freely. An option that was not given is zero or
 // empty unless a default is named.
 struct config {
@@ -44,6 +51,7 @@ struct config {
     // Every command finds its algorithm and personalisation here. `shallenge` has its own filled in; `demo`
     // and `selftest` may have none. The time-outs have their defaults.
     struct stratum_settings stratum;
+    bool user_is_key[POOLS_MAX]; // given with --key, and so as secret as a password
 
     struct device_choice devices[DEVICE_CHOICES_MAX]; // may repeat
     size_t device_count;                              // 0 for the command's default
@@ -67,10 +75,7 @@ struct config {
     char name[33]; // shallenge's, an allowed one
 
     // solve and verify. The header and nonce were given; the command checks the sizes.
-    struct {
-        uint8_t bytes[SOLUTION_MAX];
-        size_t size;
-    } header, nonce, solution; // at most HEADER_MAX, NONCE_MAX and SOLUTION_MAX bytes
+    struct hex_argument header, nonce, solution; // at most HEADER_MAX, NONCE_MAX and SOLUTION_MAX bytes
     bool has_solution;
     uint64_t height;
     bool has_height;
@@ -84,13 +89,21 @@ struct config {
     size_t warning_count;
 };
 
-// Reads the arguments, and the files that they name. It keeps no state and prints nothing, so a reload may call
-// it again on any thread. A failure means exit status 2; its text names the place and holds no password.
+// Reads the arguments, and the files that they name. It keeps no state and prints nothing, so a reload may
+// call it again on any thread. A failure means exit status 2; its text names the place and holds no password.
 bool config_read(struct config *config, int argc, char *const argv[], struct error *error);
 
 // Blots out the passwords in main's own `argv`, which the process list shows. Returns a copy made beforehand,
 // for config_read, as one block to free.
 char **config_hide_passwords(int argc, char *argv[]);
+
+enum { SHOWN_USER_SIZE = LOGIN_SIZE + 3 };
+
+// A pool's user as a log may show it: without a key, or the password of "wallet;password". Returns `text`.
+char *config_shown_user(const struct config *config, size_t pool, char text[SHOWN_USER_SIZE]);
+
+// The bytes of a user that come before any password in it.
+size_t config_public_length(const char *user);
 
 // The help of the command, or the overview where none was named.
 void config_print_help(const struct config *config, FILE *out);

@@ -1,0 +1,145 @@
+#include "config/options.h"
+
+#include "config/devices.h"
+#include "config/pools.h"
+#include "config/spelling.h"
+#include "config/values.h"
+#include "gpu/pow/ethash.h"
+
+enum {
+    MINE = 1 << COMMAND_MINE | 1 << COMMAND_CHECK_CONFIG,
+    DEMO = 1 << COMMAND_DEMO,
+    BENCH = 1 << COMMAND_BENCH,
+    SOLVE = 1 << COMMAND_SOLVE,
+    VERIFY = 1 << COMMAND_VERIFY,
+    SELFTEST = 1 << COMMAND_SELFTEST,
+    DEVICES = 1 << COMMAND_DEVICES,
+    STATUS = 1 << COMMAND_STATUS,
+    DAGSIM = 1 << COMMAND_DAGSIM,
+    SHALLENGE = 1 << COMMAND_SHALLENGE,
+    WORKERS = MINE | DEMO | BENCH | SHALLENGE,
+    SOLVERS = WORKERS | SOLVE | SELFTEST,
+    HASHERS = MINE | DEMO | BENCH | SOLVE | VERIFY,
+    EVERY = (1 << COMMAND_COUNT) - 1,
+};
+
+#define FIELD_OF(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+#define SETS(reader, member) .read = (reader), FIELD_OF(struct config, member)
+#define SWITCH(member) SETS(read_switch, member)
+#define NUMBER(member, least_, most_) SETS(read_number, member), .least = (least_), .most = (most_)
+#define SECONDS(member) SETS(read_seconds, member), .least = 0.001, .most = 1e7
+#define MEBIBYTES(member) NUMBER(member, 1, 1 << 24)
+#define HEX(member, most_) SETS(read_hex, member), .most = (most_)
+#define POOL(reader, traits_) .commands = MINE, .traits = PER_POOL | (traits_), .read = (reader)
+#define POOL_SETS(reader, member, traits_) POOL(reader, traits_), FIELD_OF(struct pool_draft, settings.member)
+
+// clang-format off
+static const struct option_spec options[] = {
+    {"algo", 'a', "ALGO", "algorithm par", HASHERS | SELFTEST, .help = "the proof of work"},
+    {"coin", 0, "COIN", NULL, HASHERS | SELFTEST, .help = "a coin's algorithm and personalisation"},
+    {"pers", 0, "TEXT", "personalisation personalization", HASHERS,
+     .help = "Equihash's 8-byte personalisation, or auto for the pool's"},
+
+    {"url", 'o', "URL", "pool server", POOL(read_pool_url, OPENS_POOL | HAS_LOGIN),
+     .help = "a pool, as [SCHEME://]HOST:PORT; repeat it for backups"},
+    {"port", 0, "PORT", NULL, POOL(read_pool_port, 0), .least = 1, .most = UINT16_MAX,
+     .help = "the pool's port, where the URL has none"},
+    {"user", 'u', "USER", "wallet", POOL(read_pool_user, IS_USER),
+     .help = "the wallet or account, sent exactly as written"},
+    {"key", 0, "KEY", NULL, POOL(read_pool_key, SECRET),
+     .help = "a Beam node's API key, in place of a user; implies Beam"},
+    {"pass", 'p', "PASS", "password", POOL_SETS(read_text, password, SECRET), .help = "the pool's password"},
+    {"pass-file", 0, "FILE", "password-file", POOL_SETS(read_password_file, password, IS_PATH),
+     .help = "take the password from a file"},
+    {"pass-credential", 0, "NAME", NULL, POOL_SETS(read_password_credential, password, 0),
+     .help = "take the password from a systemd credential"},
+    {"worker", 'w', "WORKER", "rig-id", POOL_SETS(read_text, worker, 0), .help = "this rig's name at the pool"},
+    {"tls", 0, NULL, "ssl", POOL(read_pool_tls, 0), .help = "use TLS; without a scheme, on for Beam only"},
+    {"tls-ca", 0, "FILE", NULL, POOL_SETS(read_text, tls.ca_file, IS_PATH),
+     .help = "trust the certificates in this PEM file"},
+    {"tls-fingerprint", 0, "SHA256", NULL, POOL_SETS(read_fingerprint, tls, 0),
+     .help = "trust only the certificate with this fingerprint"},
+    {"tls-insecure", 0, NULL, NULL, POOL_SETS(read_switch, tls.insecure, 0), .help = "trust any certificate"},
+    {"proxy", 0, "URL", "socks5", POOL_SETS(read_proxy, proxy, HAS_LOGIN),
+     .help = "a SOCKS5 proxy, as [USER:PASS@]HOST:PORT, or off"},
+
+    {"allow-redirect", 0, NULL, NULL, MINE, SWITCH(stratum.allow_redirect),
+     .help = "let a pool send this rig to another host"},
+    {"connect-timeout", 0, "S", NULL, MINE | DEMO | STATUS, SECONDS(stratum.connect_timeout), .fallback = "10",
+     .help = "seconds for each step of connecting"},
+    {"job-timeout", 0, "S", NULL, MINE | DEMO, SECONDS(stratum.job_timeout), .fallback = "180",
+     .help = "seconds without a job before reconnecting"},
+    {"submit-timeout", 0, "S", NULL, MINE | DEMO, SECONDS(stratum.submit_timeout), .fallback = "30",
+     .help = "seconds to wait for a share's verdict"},
+    {"retry-primary", 0, "S", NULL, MINE, SECONDS(stratum.retry_primary), .fallback = "60",
+     .help = "seconds between tries of a preferred pool"},
+
+    {"devices", 'd', "DEVICES", "device cuda-devices", SOLVERS | DAGSIM, SPACED_LIST, .read = read_devices,
+     .help = "GPU numbers, PCI addresses or UUIDs; all; cpu[:THREADS]"},
+    {"layout", 0, "NAME", NULL, SOLVERS, SETS(read_text, layout),
+     .help = "a solver's layout, in place of the fastest that fits"},
+    {"max-memory", 0, "MIB", NULL, SOLVERS | DAGSIM, MEBIBYTES(max_memory_mib),
+     .help = "the most memory to take on each card"},
+    {"max-shared-memory", 0, "KIB", NULL, SOLVERS, NUMBER(max_shared_memory_kib, 1, 1 << 14),
+     .help = "the most shared memory for one block"},
+    {"gpu-timeout", 0, "S", NULL, WORKERS, SECONDS(gpu_timeout), .fallback = "60",
+     .help = "seconds without finished work that make a hang"},
+    {"temp-stop", 0, "C", "tstop templimit temp-limit temperature-limit", WORKERS, NUMBER(temp_stop, 20, 120),
+     .help = "pause a card at this temperature"},
+    {"temp-start", 0, "C", "tstart temperature-start", WORKERS, NUMBER(temp_start, 10, 119),
+     .help = "resume at this one; by default 10 degrees lower"},
+    {"state-dir", 0, "DIR", NULL, MINE | DEVICES, IS_PATH, SETS(read_text, state_dir),
+     .help = "where the cards' faults are remembered"},
+
+    {"shares", 0, "N", NULL, DEMO, NUMBER(shares, 1, 1e9), .help = "stop after this many accepted shares"},
+    {"seconds", 0, "S", NULL, BENCH | SHALLENGE, SECONDS(seconds), .help = "stop after this long"},
+    {"nonces", 0, "N", NULL, BENCH, NUMBER(nonces, 1, 1e18), .help = "stop after this many nonces"},
+    {"epoch", 0, "N", NULL, BENCH, NUMBER(epoch, 0, ETHASH_EPOCHS - 1), .help = "Ethash's or Etchash's epoch"},
+    {"header", 0, "HEX", NULL, SOLVE | VERIFY, HEX(header, HEADER_MAX), .help = "what is hashed before the nonce"},
+    {"nonce", 0, "HEX", NULL, SOLVE | VERIFY, HEX(nonce, NONCE_MAX), .help = "the nonce"},
+    {"solution", 0, "HEX", NULL, VERIFY, HEX(solution, SOLUTION_MAX), .help = "the solution, or Ethash's mix hash"},
+    {"height", 0, "N", NULL, SOLVE | VERIFY, NUMBER(height, 0, 1e18),
+     .help = "the block's height, which picks an epoch or a BeamHash"},
+    {"from", 0, "MIB", NULL, DAGSIM, MEBIBYTES(dagsim.from_mib), .help = "the first size of the DAG"},
+    {"to", 0, "MIB", NULL, DAGSIM, MEBIBYTES(dagsim.to_mib), .help = "the last size"},
+    {"step", 0, "MIB", NULL, DAGSIM, MEBIBYTES(dagsim.step_mib), .help = "the step between sizes"},
+    {"chunk", 0, "MIB", NULL, DAGSIM, MEBIBYTES(dagsim.chunk_mib),
+     .help = "spread the DAG over allocations of this size"},
+    {"csv", 0, "FILE", NULL, DAGSIM, IS_PATH, SETS(read_text, dagsim.csv), .help = "also write the table as CSV"},
+    {"json", 0, NULL, NULL, BENCH | SHALLENGE | STATUS | DEVICES, SWITCH(json), .help = "print JSON"},
+
+    {"api", 0, "ADDRESS:PORT", "apiport api-port api-bind api-bind-http", MINE | STATUS, SETS(read_api, api),
+     .help = "the status endpoint; off, or on for " API_DEFAULT_TEXT},
+    {"report-every", 0, "S", "shortstats report-interval print-time", WORKERS, SECONDS(report_every),
+     .fallback = "15", .help = "seconds between reports of the rate"},
+    {"log-format", 0, "FORMAT", NULL, EVERY, SETS(read_log_format, log_format), .fallback = "text",
+     .help = "text or json"},
+    {"verbose", 'v', NULL, "debug", EVERY, SWITCH(verbose), .help = "log more detail"},
+    {"no-color", 0, NULL, "no-colour nocolor nocolour", EVERY, SWITCH(no_color), .help = "no colour in the log"},
+    {"config", 'c', "FILE", NULL, EVERY, NOT_A_KEY, SETS(read_text, file),
+     .help = "read options from a file; the command line wins"},
+    {"help", 'h', NULL, NULL, EVERY, NOT_A_KEY, SWITCH(help), .help = "show this help"},
+    {"version", 'V', NULL, NULL, EVERY, NOT_A_KEY, SWITCH(version), .help = "show the version"},
+};
+// clang-format on
+
+const struct option_spec *option_at(size_t index)
+{
+    return index < COUNT_OF(options) ? &options[index] : NULL;
+}
+
+const struct option_spec *option_find(const char *name, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (spelled_as(name, length, options[i].name) || spelled_as(name, length, options[i].aliases))
+            return &options[i];
+    return NULL;
+}
+
+const struct option_spec *option_of_letter(char letter)
+{
+    for (size_t i = 0; letter && i < COUNT_OF(options); i++)
+        if (options[i].letter == letter)
+            return &options[i];
+    return NULL;
+}
