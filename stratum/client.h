@@ -51,6 +51,7 @@ struct client *client_start(uv_loop_t *loop, const struct stratum_settings *sett
                             const struct client_events *events, struct error *error);
 
 // Keeps a connection whose pool's settings did not change. After a failure the old settings stay in force.
+// Of all these calls, it alone must not come from within an event.
 bool client_reconfigure(struct client *client, const struct stratum_settings *settings, struct error *error);
 
 // The caller keeps the share and its reference to the job.

@@ -30,6 +30,7 @@ struct pool_settings {
     struct tls_settings tls;
     struct proxy_settings proxy;
     enum ethereum_dialect ethereum_dialect;
+    bool no_extranonce_subscribe; // a few pools hang up on mining.extranonce.subscribe
     char user[LOGIN_SIZE], password[LOGIN_SIZE], worker[LOGIN_SIZE];
 };
 

@@ -1,0 +1,171 @@
+// Beam's stratum. It only resembles JSON-RPC: members stand at the top level, and a reply has the method
+// "result" and the id of the job.
+#include "gpu/pow/bytes.h"
+#include "stratum/dialects/dialect.h"
+
+enum { PREFIX_DIGITS_MAX = 12, CODE_LOGGED_IN = 0, CODE_ACCEPTED = 1 };
+
+struct beam {
+    struct talk talk;
+    bool logged_in;
+    struct prefix prefix;
+    bool prefix_from_job; // which outranks the login's, even where the job came first
+    struct beam_forks forks;
+    bool has_height; // the newest job has; it may be 0
+};
+
+static const char *text_of(const json_t *message, const char *key)
+{
+    return json_string_value(json_object_get(message, key));
+}
+
+// Leaves `number` as it is where the message has none.
+static bool read_number(const json_t *message, const char *key, uint64_t *number)
+{
+    const json_t *member = json_object_get(message, key);
+    double value = json_number_value(member);
+    if (!json_is_number(member) || value < 0 || value >= 0x1p63)
+        return false;
+    *number = (uint64_t)value;
+    return true;
+}
+
+static void beam_open(struct talk *talk)
+{
+    const char *password = talk->pool->password; // a node has no use for it; Miningcore reads settings there
+    talk_send(talk,
+              json_pack("{ss ss ss so ss ss*}", "jsonrpc", "2.0", "id", "login", "method", "login", "api_key",
+                        talk_login(talk), "agent", talk_agent(), "pass", *password ? password : NULL));
+}
+
+static void publish_held(struct beam *beam)
+{
+    struct job *job = beam->talk.held;
+    if (!job || !beam->logged_in)
+        return;
+    beam->talk.held = NULL;
+    if (beam->talk.settings->follows_height && beam->has_height)
+        job->puzzle.algo = algo_of_beam(job->height, beam->forks);
+    set_prefix(job, &beam->prefix);
+    talk_publish(&beam->talk, job, false);
+}
+
+static bool read_any_prefix(struct prefix *prefix, const json_t *message, struct error *error)
+{
+    const json_t *member = json_object_get(message, "nonceprefix");
+    return !member || json_is_null(member) ||
+           read_prefix(prefix, json_string_value(member), PREFIX_DIGITS_MAX, error);
+}
+
+static bool read_target(struct job *job, const json_t *message, struct error *error)
+{
+    uint64_t packed;
+    if (!read_number(message, "difficulty", &packed) || packed > UINT32_MAX ||
+        !target_from_beam((uint32_t)packed, &job->target))
+        return fail(error, "its difficulty is not a packed number that a share can meet");
+    job->difficulty = target_work(&job->target);
+    return true;
+}
+
+static void take_job(struct beam *beam, const json_t *message)
+{
+    struct job *job = job_create(beam->talk.settings->algo);
+    struct error error;
+    if (!read_job_id(job, text_of(message, "id"), &error) ||
+        !read_hex("input", text_of(message, "input"), job->puzzle.header, job->puzzle.header_size, &error) ||
+        !read_target(job, message, &error) || !read_any_prefix(&beam->prefix, message, &error)) {
+        talk_skip(&beam->talk, job, &error);
+        return;
+    }
+    beam->prefix_from_job |= text_of(message, "nonceprefix") != NULL;
+    beam->has_height = read_number(message, "height", &job->height);
+    talk_hold(&beam->talk, job);
+    publish_held(beam);
+}
+
+static void take_login(struct beam *beam, const json_t *message, json_int_t code, const char *description)
+{
+    struct error error;
+    if (code != CODE_LOGGED_IN) {
+        talk_say(&beam->talk, EVENT_REFUSED, "%s (code %lld)", description, code);
+    } else if (!beam->prefix_from_job && !read_any_prefix(&beam->prefix, message, &error)) {
+        EMIT(&beam->talk, EVENT_BROKEN, .text = error.text);
+    } else {
+        // A server that names only the first fork is older than the second. One that names none is past both.
+        if (read_number(message, "forkheight", &beam->forks.second))
+            beam->forks.third = UINT64_MAX;
+        read_number(message, "forkheight2", &beam->forks.third);
+        beam->logged_in = true;
+        EMIT(&beam->talk, EVENT_LOGGED_IN);
+        publish_held(beam);
+    }
+}
+
+static enum outcome outcome_of(json_int_t code)
+{
+    switch (code) {
+    case CODE_ACCEPTED:
+        return OUTCOME_ACCEPTED;
+    case 3:      // a node
+    case -32008: // Miningcore and MintPond
+    case -36:    // btcpool
+    case -37:
+        return OUTCOME_STALE;
+    default:
+        return OUTCOME_REJECTED;
+    }
+}
+
+static void take_result(struct beam *beam, const json_t *message)
+{
+    const char *id = text_of(message, "id"), *description = text_of(message, "description");
+    const json_t *member = json_object_get(message, "code");
+    json_int_t code = json_integer_value(member);
+    if (!json_is_integer(member))
+        talk_say(&beam->talk, EVENT_WARNING, "skipped a result without a code");
+    else if (!beam->logged_in)
+        take_login(beam, message, code, description ? description : "no reason given");
+    else if (id)
+        EMIT(&beam->talk, EVENT_ANSWER, .job_id = id, .outcome = outcome_of(code),
+             .text = description && code != CODE_ACCEPTED ? description : "");
+}
+
+static void take_cancel(struct talk *talk, const char *id)
+{
+    if (talk->held && strcmp(talk->held->id, id) == 0)
+        talk_hold(talk, NULL);
+    EMIT(talk, EVENT_CANCEL, .job_id = id);
+}
+
+static void beam_receive(struct talk *talk, const json_t *message)
+{
+    const char *method = text_of(message, "method"), *id = text_of(message, "id");
+    if (!method)
+        return;
+    if (strcmp(method, "job") == 0)
+        take_job((struct beam *)talk, message);
+    else if (strcmp(method, "result") == 0)
+        take_result((struct beam *)talk, message);
+    else if (strcmp(method, "cancel") == 0 && id)
+        take_cancel(talk, id);
+}
+
+static void beam_submit(struct talk *talk, const struct share *share, uint64_t request)
+{
+    (void)request;
+    const struct proof *proof = &share->proof;
+    char nonce[HEX_SIZE(NONCE_MAX)], output[HEX_SIZE(SOLUTION_MAX)];
+    hex_encode(nonce, proof->puzzle.nonce, proof->puzzle.algo->nonce_size);
+    hex_encode(output, proof->solution, proof->puzzle.algo->solution_size);
+    talk_send(talk, json_pack("{ss ss ss ss ss}", "jsonrpc", "2.0", "id", share->job->id, "method",
+                              "solution", "nonce", nonce, "output", output));
+}
+
+const struct dialect beam_dialect = {
+    .name = "Beam's stratum",
+    .protocol = PROTOCOL_BEAM,
+    .state_size = sizeof(struct beam),
+    .open = beam_open,
+    .receive = beam_receive,
+    .submit = beam_submit,
+};

@@ -1,0 +1,110 @@
+// A dialect turns a pool's messages into events, and shares into messages. It does no I/O and reads no clock.
+#pragma once
+
+#include <jansson.h>
+
+#include "stratum/client.h"
+
+enum event_kind {
+    EVENT_SEND,               // message
+    EVENT_RECOGNISED,         // the pool does speak this dialect
+    EVENT_LOGGED_IN,          //
+    EVENT_ASKED_EXTRANONCE,   // the extension that some pools hang up on was asked for
+    EVENT_GRANTED_EXTRANONCE, //
+    EVENT_JOB,                // job, clean; it may come before the login's answer
+    EVENT_CANCEL,             // job_id
+    EVENT_ANSWER,             // outcome, text, and request or else job_id
+    EVENT_MESSAGE,            // text: for the operator to know
+    EVENT_WARNING,            // text: something was skipped, and mining goes on
+    // These end the connection.
+    EVENT_REDIRECT,       // address, whose empty parts stay as they were; wait. The session may decline.
+    EVENT_REFUSED,        // text: why the login was refused
+    EVENT_BROKEN,         // text: why no job of this connection can be mined
+    EVENT_LACKS_PERSONAL, // text: neither the pool nor the operator names a personalisation
+};
+
+// What it points to is lent for the call.
+struct event {
+    enum event_kind kind;
+    const json_t *message;
+    struct job *job;
+    bool clean;
+    const char *job_id;
+    uint64_t request;
+    enum outcome outcome;
+    const char *text;
+    struct address address;
+    double wait;
+};
+
+// One connection's conversation, and the first member of each dialect's own state.
+struct talk {
+    const struct dialect *dialect;
+    const struct stratum_settings *settings;
+    const struct pool_settings *pool;
+    struct address address; // as connected to
+    bool asks_extranonce;
+    struct hash256 rig_id; // random, and fixed for the run
+    void (*emit)(void *context, const struct event *event);
+    void *context;
+
+    struct job *held; // a job that came too early to be completed
+};
+
+struct dialect {
+    const char *name;
+    enum protocol protocol;
+    enum ethereum_dialect ethereum_dialect;
+    size_t state_size;
+
+    void (*open)(struct talk *talk);
+    void (*receive)(struct talk *talk, const json_t *message);
+    // `request` is the id for the message, where the dialect gives shares ids of their own.
+    void (*submit)(struct talk *talk, const struct share *share, uint64_t request);
+    void (*report_rate)(struct talk *talk, double hashes_a_second, double now); // may be NULL
+};
+
+// The requests of a login have ids below this one.
+enum { FIRST_SHARE_REQUEST = 10 };
+
+extern const struct dialect beam_dialect, zcash_dialect, bitcoin_dialect, nicehash_dialect, ethproxy_dialect;
+
+// The dialects that a pool with these settings may speak, in the order to try them: pass NULL first.
+const struct dialect *dialect_next(const struct algo *algo, const struct pool_settings *pool,
+                                   const struct dialect *after);
+
+struct talk *talk_create(const struct talk *setup);
+void talk_receive(struct talk *talk, const char *line, size_t size);
+void talk_destroy(struct talk *talk);
+
+// For the dialects.
+
+#define EMIT(talk, ...) (talk)->emit((talk)->context, &(struct event){.kind = __VA_ARGS__})
+
+void talk_say(struct talk *talk, enum event_kind kind, const char *format, ...) PRINTF_LIKE(3);
+
+// These take over the caller's reference.
+void talk_send(struct talk *talk, json_t *message);
+void talk_publish(struct talk *talk, struct job *job, bool clean);
+void talk_skip(struct talk *talk, struct job *job, const struct error *reason);
+void talk_hold(struct talk *talk, struct job *job);
+
+// A new reference to USER, or USER.WORKER where the operator named a worker.
+json_t *talk_login(const struct talk *talk);
+const char *talk_password(const struct talk *talk);
+const char *talk_agent(void);
+
+// NULL where the element is missing or no string.
+const char *text_in(const json_t *array, size_t index);
+
+// Readers of a job's fields. A failure completes the sentence "skipped a job: ".
+bool read_job_id(struct job *job, const char *text, struct error *error);
+bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, struct error *error);
+
+// The part of the nonce that a pool has fixed.
+struct prefix {
+    uint8_t bytes[NONCE_MAX];
+    unsigned digits;
+};
+bool read_prefix(struct prefix *prefix, const char *text, size_t digits_max, struct error *error);
+void set_prefix(struct job *job, const struct prefix *prefix);

@@ -1,0 +1,124 @@
+// eth-proxy: a node's getWork calls over a socket, with jobs pushed as replies that nobody asked for.
+#include <inttypes.h>
+#include <math.h>
+
+#include "gpu/pow/bytes.h"
+#include "stratum/dialects/ethereum.h"
+#include "stratum/dialects/rpc.h"
+
+enum { REQUEST_LOGIN = 1, REQUEST_WORK, REQUEST_RATE };
+enum { SECONDS_BETWEEN_RATES = 60 };
+
+struct ethproxy {
+    struct talk talk;
+    bool logged_in;
+    struct known_seed known;
+    double next_rate_at;
+};
+
+// Pools take a bare wallet, so WALLET.rig is split unless the operator named the worker apart.
+static const char *worker_dot(const struct pool_settings *pool)
+{
+    return *pool->worker ? NULL : strchr(pool->user, '.');
+}
+
+static void call(struct talk *talk, uint64_t id, const char *method, json_t *params)
+{
+    const char *dot = worker_dot(talk->pool), *worker = dot ? dot + 1 : talk->pool->worker;
+    talk_send(talk, json_pack("{sI ss ss so ss*}", "id", (json_int_t)id, "jsonrpc", "2.0", "method", method,
+                              "params", params, "worker", *worker ? worker : NULL));
+}
+
+static json_t *write_hex(const uint8_t *bytes, size_t size)
+{
+    char text[HEX_SIZE(32)];
+    return json_sprintf("0x%s", hex_encode(text, bytes, size));
+}
+
+static void ethproxy_open(struct talk *talk)
+{
+    const char *user = talk->pool->user, *dot = worker_dot(talk->pool);
+    call(talk, REQUEST_LOGIN, "eth_submitLogin",
+         json_pack("[s%s]", user, dot ? (size_t)(dot - user) : strlen(user), talk_password(talk)));
+}
+
+// From `at` on, the list holds header, seed and target.
+static void take_job(struct ethproxy *ethproxy, const json_t *list, size_t at)
+{
+    struct talk *talk = &ethproxy->talk;
+    struct job *job = job_create(talk->settings->algo);
+    struct error error;
+    if (!hex_decode_number(without_0x(text_in(list, at + 2)), job->target.bytes) ||
+        target_is_met(&job->target, &(struct hash256){0})) {
+        fail(&error, "its target is not a number above 0 of up to 64 hex digits");
+    } else if (read_ethash_puzzle(job, text_in(list, at), text_in(list, at + 1), &ethproxy->known, &error)) {
+        hex_encode(job->id, job->puzzle.header, job->puzzle.header_size);
+        job->difficulty = target_work(&job->target) / job->puzzle.algo->difficulty_work;
+        // Pools go on taking shares for the last few headers, and do not say when they stop.
+        talk_publish(talk, job, false);
+        return;
+    }
+    talk_skip(talk, job, &error);
+}
+
+static void take_login(struct ethproxy *ethproxy, const struct reply *reply)
+{
+    struct talk *talk = &ethproxy->talk;
+    if (reply->outcome != OUTCOME_ACCEPTED) {
+        EMIT(talk, EVENT_REFUSED, .text = reply_reason(reply));
+        return;
+    }
+    ethproxy->logged_in = true;
+    EMIT(talk, EVENT_LOGGED_IN);
+    call(talk, REQUEST_WORK, "eth_getWork", json_array());
+}
+
+static void ethproxy_receive(struct talk *talk, const json_t *message)
+{
+    struct ethproxy *ethproxy = (struct ethproxy *)talk;
+    const char *method = json_string_value(json_object_get(message, "method"));
+    struct reply reply = reply_read(message);
+    if (method) {
+        if (strcmp(method, "mining.notify") == 0)
+            take_job(ethproxy, json_object_get(message, "params"), 1);
+    } else if (json_array_size(reply.result) >= 3) {
+        take_job(ethproxy, reply.result, 0);
+    } else if (!ethproxy->logged_in) {
+        if (reply.id == REQUEST_LOGIN || *reply.reason.text)
+            take_login(ethproxy, &reply);
+    } else if (reply.id >= FIRST_SHARE_REQUEST) {
+        EMIT(talk, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome, .text = reply.reason.text);
+    } else if (reply.id == REQUEST_WORK) {
+        talk_say(talk, EVENT_WARNING, "the pool has no job yet: %s", reply_reason(&reply));
+    }
+}
+
+static void ethproxy_submit(struct talk *talk, const struct share *share, uint64_t request)
+{
+    const struct proof *proof = &share->proof;
+    call(talk, request, "eth_submitWork",
+         json_pack("[ooo]", write_hex(proof->puzzle.nonce, 8), write_hex(proof->puzzle.header, 32),
+                   write_hex(proof->solution, 32)));
+}
+
+static void ethproxy_report_rate(struct talk *talk, double hashes_a_second, double now)
+{
+    struct ethproxy *ethproxy = (struct ethproxy *)talk;
+    if (!ethproxy->logged_in || now < ethproxy->next_rate_at || !(hashes_a_second >= 1))
+        return;
+    ethproxy->next_rate_at = now + SECONDS_BETWEEN_RATES;
+    call(talk, REQUEST_RATE, "eth_submitHashrate",
+         json_pack("[oo]", json_sprintf("0x%" PRIx64, (uint64_t)fmin(hashes_a_second, 0x1p63)),
+                   write_hex(talk->rig_id.bytes, sizeof talk->rig_id.bytes)));
+}
+
+const struct dialect ethproxy_dialect = {
+    .name = "eth-proxy",
+    .protocol = PROTOCOL_ETHEREUM,
+    .ethereum_dialect = ETHEREUM_PROXY,
+    .state_size = sizeof(struct ethproxy),
+    .open = ethproxy_open,
+    .receive = ethproxy_receive,
+    .submit = ethproxy_submit,
+    .report_rate = ethproxy_report_rate,
+};

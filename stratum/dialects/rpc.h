@@ -1,0 +1,44 @@
+// What the dialects that descend from Bitcoin's stratum share: subscribe, authorize, replies, and the pool's
+// own requests.
+#pragma once
+
+#include "stratum/dialects/dialect.h"
+
+struct rpc_method {
+    const char *name;
+    void (*take)(struct talk *talk, const json_t *params);
+};
+
+struct rpc_rules {
+    // Reads the result of mining.subscribe.
+    bool (*subscribed)(struct talk *talk, const json_t *result, struct error *error);
+    const struct rpc_method *methods; // ends with a row of zeros
+};
+
+// The first member of such a dialect's state.
+struct rpc {
+    struct talk talk;
+    const struct rpc_rules *rules;
+    bool subscribed, logged_in;
+    double difficulty; // for the jobs that follow
+};
+
+// These take over the reference to `params`.
+void rpc_subscribe(struct talk *talk, const struct rpc_rules *rules, json_t *params);
+void rpc_request(struct talk *talk, uint64_t id, const char *method, json_t *params);
+
+void rpc_receive(struct talk *talk, const json_t *message);
+
+// Takes mining.set_difficulty, and gives a job the target that it stands for.
+void rpc_take_difficulty(struct talk *talk, const json_t *params);
+void rpc_set_target(const struct rpc *rpc, struct job *job);
+
+// Any JSON-RPC reply. `reason` is empty for a success, and for a refusal that gives none.
+struct reply {
+    uint64_t id; // 0 where it has no number
+    const json_t *result;
+    enum outcome outcome;
+    struct error reason;
+};
+struct reply reply_read(const json_t *message);
+const char *reply_reason(const struct reply *reply);

@@ -1,0 +1,333 @@
+#include "stratum/session.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    REJECT_RUN_MAX = 10,
+    UNANSWERED_RUN_MAX = 3,
+    GUESS_SECONDS = 3,
+    BURST_MAX = 1000,        // jobs and faulty messages in one second
+    HIDDEN_PASSWORD_MIN = 4, // a shorter one, such as "x", is no secret and occurs in any text
+};
+
+static void end(struct session *session, enum ending ending, const char *reason)
+{
+    if (session->ending)
+        return;
+    session->ending = ending;
+    fail(&session->reason, "%s", reason);
+    ledger_withdraw(&session->ledger, NULL);
+    session->setup.changed(session->setup.context);
+}
+
+struct verdict verdict_of(enum outcome outcome, const char *reason, const struct job *job, unsigned worker)
+{
+    return (struct verdict){.outcome = outcome,
+                            .reason = reason,
+                            .worker = worker,
+                            .difficulty = job->difficulty,
+                            .work = target_work(&job->target)};
+}
+
+static void settle(struct session *session, const struct pending *share, enum outcome outcome,
+                   const char *reason)
+{
+    struct verdict verdict = verdict_of(outcome, reason, share->job, share->worker);
+    verdict.round_trip = clock_now() - share->sent_at;
+    job_release(share->job);
+    session->setup.verdict(session->setup.context, &verdict);
+}
+
+static void abandon_oldest_share(struct session *session, const char *reason)
+{
+    struct pending share;
+    if (ledger_take_share(&session->ledger, NULL, session->ledger.pending[0].request, &share))
+        settle(session, &share, OUTCOME_UNANSWERED, reason);
+}
+
+static void end_for_rejects(struct session *session, const struct puzzle *puzzle)
+{
+    const struct algo *algo = puzzle->algo;
+    struct error reason;
+    fail(&reason, "the pool refused %d shares in a row that passed adit's own check; it probably",
+         REJECT_RUN_MAX);
+    if (algo->protocol == PROTOCOL_ETHEREUM) {
+        const struct algo *other = algo_find(algo == algo_find("ethash") ? "etchash" : "ethash");
+        fail(&reason, "%s mines %s, not %s: try -a %s", reason.text, other->title, algo->title, other->name);
+    } else if (algo->protocol == PROTOCOL_ZCASH) {
+        fail(&reason,
+             "%s wants another personalisation than %s, or another algorithm: check --pers and --algo",
+             reason.text, puzzle->personal);
+    } else {
+        fail(&reason, "%s mines another algorithm than %s: check --algo", reason.text, algo->title);
+    }
+    end(session, ENDING_REJECTS, reason.text);
+}
+
+static void take_answer(struct session *session, const struct event *event, const char *reason)
+{
+    struct pending share;
+    if (!ledger_take_share(&session->ledger, event->job_id, event->request, &share))
+        return;
+    session->unanswered_run = 0;
+    enum outcome outcome = event->outcome;
+    bool replaced = share.job != session->ledger.current;
+    if (outcome == OUTCOME_REJECTED && replaced && !*reason) // all that eth-proxy says of a late share
+        outcome = OUTCOME_STALE;
+
+    // A new block makes a burst of late shares, which says nothing against the pool.
+    bool excused = outcome == OUTCOME_STALE ? replaced : atomic_load(&share.job->withdrawn);
+    if (outcome == OUTCOME_ACCEPTED) {
+        session->accepted++;
+        session->reject_run = 0;
+    } else if (!excused && ++session->reject_run == REJECT_RUN_MAX) {
+        end_for_rejects(session, &share.job->puzzle);
+    }
+    settle(session, &share, outcome, reason);
+}
+
+// Whoever can write to the connection could otherwise take the rig away.
+static void take_redirect(struct session *session, const struct event *event)
+{
+    const struct talk *talk = session->talk;
+    struct address to = *event->address.host ? event->address : talk->address;
+    to.port = event->address.port ? event->address.port : talk->address.port;
+    char text[ADDRESS_TEXT_SIZE];
+    struct error sentence;
+    fail(&sentence, "the pool asked for a reconnection to %s", address_format(text, &to));
+    if (talk->settings->allow_redirect || strcasecmp(to.host, talk->pool->address.host) == 0) {
+        session->redirect = to;
+        session->redirect_wait = event->wait;
+        end(session, ENDING_REDIRECTED, sentence.text);
+    } else {
+        fail(&sentence, "%s; staying, because another host needs --allow-redirect", sentence.text);
+        session->setup.notice(session->setup.context, NOTICE_WARNING, sentence.text);
+    }
+}
+
+static void send_message(struct session *session, const json_t *message)
+{
+    char *line = must(json_dumps(message, JSON_COMPACT));
+    size_t size = strlen(line);
+    line[size] = '\n';
+    connection_send(session->connection, line, size + 1);
+    free(line);
+}
+
+// The loop's clock stands still during a turn, so a flood is caught however long each message takes.
+static void count_burst(struct session *session)
+{
+    uint64_t second = uv_now(session->setup.loop) / 1000;
+    session->burst = second == session->burst_second ? session->burst + 1 : 1;
+    session->burst_second = second;
+    if (session->burst > BURST_MAX)
+        end(session, ENDING_FAILED, "the pool floods the connection with jobs or faulty messages");
+}
+
+static void note_change(struct session *session, double now)
+{
+    if (session_job(session))
+        session->jobless_at = 0;
+    else if (session->logged_in_at && !session->jobless_at)
+        session->jobless_at = now;
+    session->setup.changed(session->setup.context);
+}
+
+// Some pools quote the request that they refuse.
+static void hide_password(char *text, const char *password)
+{
+    size_t length = strlen(password);
+    for (; length >= HIDDEN_PASSWORD_MIN && (text = strstr(text, password)); text += length)
+        memset(text, '*', length);
+}
+
+static void on_event(void *context, const struct event *event)
+{
+    struct session *session = context;
+    if (session->ending)
+        return;
+    double now = clock_now();
+    struct error said;
+    fail(&said, "%s", event->text ? event->text : "");
+    hide_password(said.text, session->talk->pool->password);
+
+    switch (event->kind) {
+    case EVENT_SEND:
+        send_message(session, event->message);
+        break;
+    case EVENT_RECOGNISED:
+        session->recognised = true;
+        break;
+    case EVENT_LOGGED_IN:
+        session->recognised = true;
+        session->logged_in_at = session->job_at = now;
+        note_change(session, now);
+        break;
+    case EVENT_ASKED_EXTRANONCE:
+    case EVENT_GRANTED_EXTRANONCE:
+        session->extranonce_in_doubt = event->kind == EVENT_ASKED_EXTRANONCE;
+        break;
+    case EVENT_JOB:
+        ledger_add_job(&session->ledger, event->job, event->clean);
+        session->job_at = now;
+        note_change(session, now);
+        count_burst(session);
+        break;
+    case EVENT_CANCEL:
+        ledger_withdraw(&session->ledger, event->job_id);
+        note_change(session, now);
+        break;
+    case EVENT_ANSWER:
+        take_answer(session, event, said.text);
+        break;
+    case EVENT_MESSAGE:
+        session->setup.notice(session->setup.context, NOTICE_INFO, said.text);
+        break;
+    case EVENT_WARNING:
+        session->setup.notice(session->setup.context, NOTICE_WARNING, said.text);
+        count_burst(session);
+        break;
+    case EVENT_REDIRECT:
+        take_redirect(session, event);
+        break;
+    case EVENT_REFUSED:
+        fail(&said, "the login was refused: %s", said.text);
+        end(session, ENDING_REFUSED, said.text);
+        break;
+    case EVENT_BROKEN:
+        end(session, ENDING_FAILED, said.text);
+        break;
+    case EVENT_LACKS_PERSONAL:
+        end(session, ENDING_LACKS_PERSONAL, said.text);
+        break;
+    }
+}
+
+static void on_opened(void *context, const char *route)
+{
+    struct session *session = context;
+    snprintf(session->route, sizeof session->route, "%s", route);
+    session->opened_at = clock_now();
+    session->talk->dialect->open(session->talk);
+}
+
+static void on_line(void *context, const char *line, size_t size)
+{
+    struct session *session = context;
+    session->heard_at = clock_now();
+    if (!session->ending)
+        talk_receive(session->talk, line, size);
+}
+
+static void on_failed(void *context, const char *reason)
+{
+    end(context, ENDING_LOST, reason);
+}
+
+struct session *session_open(const struct session_setup *setup)
+{
+    struct session *session = must(calloc(1, sizeof *session));
+    session->setup = *setup;
+    session->next_request = FIRST_SHARE_REQUEST;
+    struct talk *talk = session->talk = talk_create(&setup->talk);
+    talk->emit = on_event;
+    talk->context = session;
+    session->connection = connection_open(&(struct connection_setup){
+        .loop = setup->loop,
+        .pool = talk->pool,
+        .address = &talk->address,
+        .tls = setup->tls,
+        .timeout = talk->settings->connect_timeout,
+        .opened = on_opened,
+        .line = on_line,
+        .failed = on_failed,
+        .context = session,
+    });
+    return session;
+}
+
+struct job *session_job(const struct session *session)
+{
+    return session->logged_in_at ? session->ledger.current : NULL;
+}
+
+bool session_submit(struct session *session, const struct share *share)
+{
+    if (!ledger_has_job(&session->ledger, share->job))
+        return false;
+    if (ledger_add_share(&session->ledger, share, session->next_request, clock_now())) {
+        session->talk->dialect->submit(session->talk, share, session->next_request++);
+    } else {
+        struct verdict verdict =
+            verdict_of(OUTCOME_DROPPED, "too many shares wait for an answer", share->job, share->worker);
+        session->setup.verdict(session->setup.context, &verdict);
+    }
+    return true;
+}
+
+void session_report_rate(struct session *session, double hashes_a_second)
+{
+    if (session->talk->dialect->report_rate)
+        session->talk->dialect->report_rate(session->talk, hashes_a_second, clock_now());
+}
+
+static void check_login(struct session *session, double now)
+{
+    double timeout = session->talk->settings->connect_timeout;
+    if (session->setup.guessing && !session->recognised)
+        timeout = fmin(timeout, GUESS_SECONDS);
+    if (now < session->opened_at + timeout)
+        return;
+    struct error reason;
+    fail(&reason, "the login had no answer within %g s%s", timeout,
+         session->heard_at || session->setup.tls ? "" : "; if that goes on, " TLS_ON_ADVICE);
+    end(session, ENDING_FAILED, reason.text);
+}
+
+// A pool that still talks may lose an answer now and then. One that has said nothing since is gone.
+static void check_shares(struct session *session, double now)
+{
+    const struct ledger *ledger = &session->ledger;
+    double timeout = session->talk->settings->submit_timeout;
+    while (ledger->pending_count > 0 && now >= ledger->pending[0].sent_at + timeout) {
+        struct error reason;
+        fail(&reason, "shares had no answer within %g s", timeout);
+        if (++session->unanswered_run >= UNANSWERED_RUN_MAX || session->heard_at < ledger->pending[0].sent_at)
+            end(session, ENDING_UNANSWERED, reason.text);
+        abandon_oldest_share(session, "the pool did not answer in time");
+    }
+}
+
+static void check_jobs(struct session *session, double now)
+{
+    double timeout = session->talk->settings->job_timeout;
+    if (now < session->job_at + timeout)
+        return;
+    struct error reason;
+    fail(&reason, "no job that can be mined came for %g s", timeout);
+    end(session, ENDING_FAILED, reason.text);
+}
+
+void session_tick(struct session *session, double now)
+{
+    connection_tick(session->connection, now);
+    if (session->logged_in_at) {
+        check_shares(session, now);
+        check_jobs(session, now);
+    } else if (session->opened_at) {
+        check_login(session, now);
+    }
+}
+
+void session_destroy(struct session *session)
+{
+    ledger_withdraw(&session->ledger, NULL);
+    while (session->ledger.pending_count > 0)
+        abandon_oldest_share(session, "the connection ended first");
+    connection_destroy(session->connection);
+    talk_destroy(session->talk);
+    free(session);
+}

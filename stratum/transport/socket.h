@@ -1,0 +1,26 @@
+// What pools' sockets and the demo's have in common. A socket is the first member of a block from malloc.
+#pragma once
+
+#include <uv.h>
+
+#include "stratum/settings.h"
+
+enum { ADDRESS_TEXT_SIZE = HOST_SIZE + 8 };
+
+// Seconds on the monotonic clock.
+static inline double clock_now(void)
+{
+    return (double)uv_hrtime() * 1e-9;
+}
+
+// Writes host:port, with brackets around an IPv6 literal, and returns `text`.
+char *address_format(char text[ADDRESS_TEXT_SIZE], const struct address *address);
+
+// Lends one buffer to every socket of the thread: a read callback must be done with it when it returns.
+void socket_lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer);
+
+// Copies the bytes. Fails where the peer has long stopped reading; a broken socket shows when it is read.
+bool socket_write(uv_tcp_t *socket, const void *bytes, size_t size);
+
+// Takes NULL. No read callback follows.
+void socket_close(uv_tcp_t *socket);
