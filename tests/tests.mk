@@ -4,15 +4,18 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 ADIT_SHARED ?= $(abspath ../shared)
 
 STANDINS := $(call objects,$(or $(wildcard tests/standins/*.c),gpu/backends.c))
-UNIT_TESTS := $(call objects,tests/runner.c $(call sources,tests/config tests/daemon tests/gpu tests/stratum,*.c))
-VECTOR_TESTS := $(call objects,tests/runner.c tests/gpu/fixtures.c $(wildcard tests/vectors/*.c))
+# The tests of the choice among layouts bring their own table of solvers, and so are a program of their own.
+LAYOUT_TESTS := $(call objects,tests/gpu/solver.c)
+UNIT_TESTS := $(filter-out $(LAYOUT_TESTS), \
+	$(call objects,$(call sources,tests/config tests/daemon tests/gpu tests/stratum,*.c)))
+VECTOR_TESTS := $(call objects,tests/gpu/fixtures.c $(wildcard tests/vectors/*.c))
 NVML_STANDIN := $(if $(wildcard tests/nvml/*.c),$(BUILD)/nvml/libnvidia-ml.so.1)
 CHECK_LIBS = $(shell pkg-config --libs check)
 TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PYTHONDONTWRITEBYTECODE=1
 
 .PHONY: test test-programs vectors fuzz lint tidy format
 
-test-programs: $(addprefix $(BUILD)/,$(if $(wildcard daemon/main.c),adit adit-standin) unit-tests) $(NVML_STANDIN)
+test-programs: $(addprefix $(BUILD)/,$(if $(wildcard daemon/main.c),adit adit-standin) unit-tests layout-tests) $(NVML_STANDIN)
 
 $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
@@ -21,11 +24,11 @@ $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 $(BUILD)/adit-faulty: $(MAIN) $(call objects,$(wildcard tests/gpu_faults/*.cu)) $(BUILD)/core.a
 	$(LINK) $(CUDA_LIBS) $(ALL_LIBS)
 
-$(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS) $(BUILD)/core.a
-	@$(LINK) $(ALL_LIBS) $(CHECK_LIBS)
-
-$(BUILD)/vector-tests: $(VECTOR_TESTS) $(BUILD)/core.a
-	@$(LINK) $(ALL_LIBS) $(CHECK_LIBS)
+$(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS)
+$(BUILD)/layout-tests: $(LAYOUT_TESTS)
+$(BUILD)/vector-tests: $(VECTOR_TESTS)
+$(BUILD)/%-tests: $(call objects,tests/runner.c) $(BUILD)/core.a
+	@$(LINK) $(BUILD)/core.a $(ALL_LIBS) $(CHECK_LIBS)
 
 $(BUILD)/nvml/libnvidia-ml.so.1: $(wildcard tests/nvml/*.[ch]) $(BUILD)/c-flags
 	@mkdir -p $(@D)
@@ -34,7 +37,7 @@ $(BUILD)/nvml/libnvidia-ml.so.1: $(wildcard tests/nvml/*.[ch]) $(BUILD)/c-flags
 test:
 	@$(NEED) --install $(NEEDS) test
 	@$(MAKE) $(JOBS) test-programs
-	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests \
+	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests \
 		$(if $(wildcard tests/e2e/test_*.py),'python3 -m unittest discover -s tests/e2e')
 
 # Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.

@@ -22,9 +22,9 @@ struct hash256 target_from_work(double work)
 {
     struct hash256 target;
     memset(target.bytes, 0xff, sizeof target.bytes);
-    double fraction = 1 / work;
-    if (fraction >= 1)
+    if (!(work > 1))
         return target;
+    double fraction = 1 / work;
     for (size_t i = 0; i < sizeof target.bytes; i++) {
         double whole;
         fraction = modf(fraction * 256, &whole);

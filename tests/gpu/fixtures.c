@@ -22,6 +22,22 @@ bool proof_from_hex(struct proof *proof, const char *algo, const char *personal,
            (!solution || hex_decode_exactly(solution, proof->solution, found->solution_size));
 }
 
+struct puzzle counting_puzzle(const char *algo)
+{
+    struct puzzle puzzle = puzzle_blank(algo_find(algo));
+    for (size_t at = 0; at < puzzle.header_size; at++)
+        puzzle.header[at] = (uint8_t)at;
+    if (puzzle.algo->protocol == PROTOCOL_ZCASH && !puzzle.algo->personal)
+        memcpy(puzzle.personal, "ZcashPoW", sizeof puzzle.personal);
+    return puzzle;
+}
+
+void draw_bytes(uint64_t *seed, uint8_t *bytes, size_t size)
+{
+    while (size--)
+        *bytes++ = (uint8_t)draw(seed);
+}
+
 const char *hex_of(const void *bytes, size_t size)
 {
     static char text[HEX_SIZE(SOLUTION_MAX)];

@@ -7,6 +7,11 @@
 bool proof_from_hex(struct proof *proof, const char *algo, const char *personal, const char *header,
                     const char *nonce, const char *solution);
 
+// The header is the bytes 0, 1, 2 and so on, and the nonce is zero.
+struct puzzle counting_puzzle(const char *algo);
+
+void draw_bytes(uint64_t *seed, uint8_t *bytes, size_t size);
+
 // Hex that lasts until the next call.
 const char *hex_of(const void *bytes, size_t size);
 
