@@ -6,16 +6,16 @@
 #include "stratum/client.h"
 
 enum event_kind {
-    EVENT_SEND,               // message
-    EVENT_RECOGNISED,         // the pool does speak this dialect
-    EVENT_LOGGED_IN,          //
-    EVENT_ASKED_EXTRANONCE,   // the extension that some pools hang up on was asked for
-    EVENT_GRANTED_EXTRANONCE, //
-    EVENT_JOB,                // job, clean; it may come before the login's answer
-    EVENT_CANCEL,             // job_id
-    EVENT_ANSWER,             // outcome, text, and request or else job_id
-    EVENT_MESSAGE,            // text: for the operator to know
-    EVENT_WARNING,            // text: something was skipped, and mining goes on
+    EVENT_SEND,       // message
+    EVENT_RECOGNISED, // the pool does speak this dialect
+    EVENT_LOGGED_IN,
+    EVENT_ASKED_EXTRANONCE, // the extension that some pools hang up on was asked for
+    EVENT_GRANTED_EXTRANONCE,
+    EVENT_JOB,     // job, clean; it may come before the login's answer
+    EVENT_CANCEL,  // job_id
+    EVENT_ANSWER,  // outcome, text, and request or else job_id
+    EVENT_MESSAGE, // text: for the operator to know
+    EVENT_WARNING, // text: something was skipped, and mining goes on
     // These end the connection.
     EVENT_REDIRECT,       // address, whose empty parts stay as they were; wait. The session may decline.
     EVENT_REFUSED,        // text: why the login was refused

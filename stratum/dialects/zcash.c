@@ -125,13 +125,8 @@ static void take_job(struct talk *talk, const json_t *params)
     if (*personal)
         memcpy(job->puzzle.personal, personal, sizeof job->puzzle.personal);
     if (!*job->puzzle.personal) {
-        talk_say(
-            talk, EVENT_LACKS_PERSONAL,
-            "the pool names no personalisation, and %s has no customary one: give --coin, or --pers with "
-            "%s",
-            job->puzzle.algo->title,
-            job->puzzle.algo->equihash.n == 144 ? "BgoldPoW for Bitcoin Gold or BitcoinZ for BitcoinZ"
-                                                : "ZcashPoW for Ycash and Zclassic or ZERO_PoW for Zero");
+        talk_say(talk, EVENT_LACKS_PERSONAL, "the pool names no personalisation, and %s has no customary one",
+                 job->puzzle.algo->title);
         job_release(job);
         return;
     }

@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Mines against the judge, an independent pool that checks every share, and prints a line for each run.
+
+quirks   plays each quirk that can pass, then TLS and a pool that hangs up
+shares   one long run of each algorithm and protocol over TLS, with a new job every second
+"""
+
+from __future__ import annotations
+
+import argparse
+import concurrent.futures
+import dataclasses
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+ETHASH_PROTOCOLS = ("nicehash", "ethproxy")
+ETHASH_WORK_MIN = 16  # a bare nonce passes by luck once in this many times
+QUIRK_SHARES, QUIRK_JOB_SECONDS = 20, 0.3  # several jobs, and every change in mid-session, fall in a run
+PERSONALISATIONS = {"equihash144_5": "BgoldPoW", "equihash192_7": "ZcashPoW"}
+POOL_NAMES_PERSONALISATION = {"notify-pers", "notify-pers-only", "notify-false", "pers-change"}
+HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
+HEIGHT_MEANS_BEAMHASH3 = {"no-height", "no-fork-heights"}
+
+
+@dataclasses.dataclass
+class Run:
+    algo: str
+    protocol: str = ""
+    quirk: str = ""
+    tls: bool = False
+    drops: bool = False
+
+    def __str__(self) -> str:
+        parts = [self.algo, self.protocol, self.quirk, "tls" * self.tls, "drops" * self.drops]
+        return " ".join(filter(None, parts))
+
+    def connections(self) -> int:
+        """A miner that is thrown out could pass by coming back, so the count has to be right too."""
+        return 1 + self.drops + (self.quirk == "reconnect") + (self.protocol == "ethproxy")
+
+    def algo_options(self) -> list[str]:
+        if self.quirk in HEIGHT_PICKS_ALGORITHM or (
+            self.quirk in HEIGHT_MEANS_BEAMHASH3 and self.algo == "beamhash3"
+        ):
+            return ["-a", "beam"]
+        if self.algo in PERSONALISATIONS and self.quirk not in POOL_NAMES_PERSONALISATION:
+            return ["-a", self.algo, "--pers", PERSONALISATIONS[self.algo]]
+        return ["-a", self.algo]
+
+
+def is_ethash(algo: str) -> bool:
+    return algo in ("ethash", "etchash")
+
+
+def judge_command(options: argparse.Namespace, algo: str) -> list[str]:
+    return [sys.executable, "-B", str(options.judge / "pool.py"), "--algo", algo]
+
+
+def quirk_runs(options: argparse.Namespace, algo: str, protocol: str) -> list[Run]:
+    listing = subprocess.check_output([*judge_command(options, algo), "--list-quirks"], text=True)
+    runs = []
+    for quirk, text in (line.split(maxsplit=1) for line in listing.splitlines()):
+        # adit opens with EthereumStratum/1.0.0, so only an eth-proxy pool ever sees the other protocol.
+        only_for = "ethproxy" if quirk.startswith("probe-") else text.partition(":")[0]
+        if quirk != "login-refused" and (only_for == protocol or only_for not in ETHASH_PROTOCOLS):
+            runs.append(Run(algo, protocol, quirk, drops=quirk == "same-job"))
+    return [*runs, Run(algo, protocol, tls=True, drops=True)]
+
+
+def plan(options: argparse.Namespace) -> list[Run]:
+    runs = []
+    for algo in options.algos:
+        for protocol in ETHASH_PROTOCOLS if is_ethash(algo) else ("",):
+            if options.mode == "quirks":
+                runs += quirk_runs(options, algo, protocol)
+            else:
+                runs.append(Run(algo, protocol, "epoch-change" if is_ethash(algo) else "", tls=True))
+    return [run for run in runs if re.search(options.only, str(run))]
+
+
+def measure_rate(options: argparse.Namespace, algo: str) -> float:
+    command = [options.adit, "bench", "-a", algo, "-d", options.devices, "--seconds", "1", "--json"]
+    bench = subprocess.run(command, capture_output=True, text=True)
+    if bench.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{bench.stderr}")
+    return float(json.loads(bench.stdout)["rate"])
+
+
+def command_of(options: argparse.Namespace, run: Run, rate: float) -> list[str]:
+    work = max(rate / options.share_rate, ETHASH_WORK_MIN if is_ethash(run.algo) else 1)
+    command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
+    command += [f"--job-seconds={options.job_seconds}", f"--timeout={options.timeout}"]
+    command += [f"--param={param}" for param in options.param]
+    if run.protocol:
+        command += [f"--param=protocol={run.protocol}", f"--param=epoch={options.epoch}"]
+    if run.quirk:
+        command.append(f"--quirk={run.quirk}")
+    if run.drops:
+        command.append(f"--drop-every={options.shares // 2 + 1}")
+    miner = [options.adit, *run.algo_options(), "-o", "{url}", "-u", "wallet.rig1", "-d", options.devices]
+    # The judge answers nothing while it builds an Ethash cache.
+    miner += ["--submit-timeout", str(options.timeout), *options.adit_option]
+    if run.tls:
+        return [*command, "--tls", "--", *miner, "--tls-ca", "{cert}"]
+    return [*command, "--", *miner]
+
+
+def play(options: argparse.Namespace, run: Run, rate: float) -> bool:
+    began = time.monotonic()
+    judge = subprocess.run(command_of(options, run, rate), capture_output=True, text=True, errors="replace")
+    summary = json.loads(judge.stdout or "{}")
+    passed = judge.returncode == 0 and summary["connections"] == run.connections()
+    report = f"{'ok  ' if passed else 'FAIL'} {run} ({time.monotonic() - began:.1f} s)"
+    if options.mode == "shares" or not passed:
+        report += f"\n  {judge.stdout.strip()}\n  bench rate {rate:.6g}, {run.connections()} connections due"
+        report += "".join(f"\n  | {line}" for line in judge.stderr.splitlines()[-(4 if passed else 25):])
+    if options.logs:
+        (options.logs / f"{str(run).replace(' ', '-')}.log").write_text(judge.stderr + judge.stdout)
+    print(report, flush=True)
+    return passed
+
+
+def read_options() -> argparse.Namespace:
+    build = os.environ.get("ADIT_BUILD", ROOT / "build")
+    shared = Path(os.environ.get("ADIT_SHARED", ROOT.parent / "shared"))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    add = parser.add_argument
+    add("mode", choices=("quirks", "shares"))
+    add("algos", nargs="*", default=["equihash96_5", "sha256d", "etchash"])
+    add("--adit", default=f"{build}/adit")
+    add("--judge", type=Path, default=shared / "judge", help="the folder of pool.py")
+    add("--devices", default="cpu:1")
+    add("--parallel", type=int, default=2, help="judges at a time, each with a miner")
+    add("--shares", type=int, help=f"a run; by default {QUIRK_SHARES} for a quirk and otherwise 200")
+    add("--share-rate", type=float, default=25, help="shares a second to aim for, going by adit bench")
+    add("--job-seconds", type=float)
+    add("--timeout", type=int, default=180, help="seconds a run")
+    add("--epoch", type=int, default=1, help="Ethash's")
+    add("--only", default="", metavar="REGEX", help="picks runs by the names that they print")
+    add("--param", action="append", default=[], metavar="KEY=VALUE", help="for the judge")
+    add("--adit-option", action="append", default=[], help="as in --adit-option=--report-every=5")
+    add("--logs", type=Path, help="a folder for each run's whole log")
+    options = parser.parse_intermixed_args()
+    quirks = options.mode == "quirks"
+    options.shares = options.shares or (QUIRK_SHARES if quirks else 200)
+    options.job_seconds = options.job_seconds or (QUIRK_JOB_SECONDS if quirks else 1)
+    if not (options.judge / "pool.py").exists():
+        parser.error(f"there is no judge in {options.judge}: set ADIT_SHARED or --judge")
+    return options
+
+
+def main() -> int:
+    options = read_options()
+    if options.logs:
+        options.logs.mkdir(parents=True, exist_ok=True)
+    runs = plan(options)
+    rates = {algo: measure_rate(options, algo) for algo in dict.fromkeys(run.algo for run in runs)}
+    with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
+        passed = sum(pool.map(lambda run: play(options, run, rates[run.algo]), runs))
+    print(f"{passed} of {len(runs)} judge runs passed")
+    return 0 if runs and passed == len(runs) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
