@@ -51,7 +51,7 @@ static const struct option_spec options[] = {
     {"pass", 'p', "PASS", "password", POOL_SETS(read_text, password, SECRET), .help = "the pool's password"},
     {"pass-file", 0, "FILE", "password-file", POOL_SETS(read_password_file, password, IS_PATH),
      .help = "take the password from a file"},
-    {"pass-credential", 0, "NAME", NULL, POOL_SETS(read_password_credential, password, 0),
+    {"pass-credential", 0, "NAME", NULL, POOL(read_password_credential, 0),
      .help = "take the password from a systemd credential"},
     {"worker", 'w', "WORKER", "rig-id", POOL_SETS(read_text, worker, 0), .help = "this rig's name at the pool"},
     {"tls", 0, NULL, "ssl", POOL(read_pool_tls, 0), .help = "use TLS; without a scheme, on for Beam only"},
@@ -62,6 +62,8 @@ static const struct option_spec options[] = {
     {"tls-insecure", 0, NULL, NULL, POOL_SETS(read_switch, tls.insecure, 0), .help = "trust any certificate"},
     {"proxy", 0, "URL", "socks5", POOL_SETS(read_proxy, proxy, HAS_LOGIN),
      .help = "a SOCKS5 proxy, as [USER:PASS@]HOST:PORT, or off"},
+    {"extranonce-subscribe", 0, NULL, NULL, POOL_SETS(read_inverted_switch, no_extranonce_subscribe, 0),
+     .help = "ask the pool for new nonce prefixes; on unless turned off"},
 
     {"allow-redirect", 0, NULL, NULL, MINE, SWITCH(stratum.allow_redirect),
      .help = "let a pool send this rig to another host"},

@@ -87,6 +87,7 @@ bool read_pool_tls(const struct option_spec *option, const char *text, void *fie
 
 bool read_password_file(const struct option_spec *option, const char *path, void *field, struct error *error)
 {
+    (void)option;
     size_t size;
     char *text = value_load_file(path, 2 * LOGIN_SIZE, &size, error);
     if (!text)
@@ -95,7 +96,7 @@ bool read_password_file(const struct option_spec *option, const char *path, void
         text[--size] = '\0';
     bool good = (strlen(text) == size || fail(error, "UTF-8 text is expected")) &&
                 (size || fail(error, "is empty")) && value_is_text(text, error) &&
-                value_copy(field, option->size, text, error);
+                value_copy(field, LOGIN_SIZE, text, error);
     free(text);
     return good || fail(error, "%s: %s", path, error->text);
 }
@@ -103,15 +104,17 @@ bool read_password_file(const struct option_spec *option, const char *path, void
 bool read_password_credential(const struct option_spec *option, const char *name, void *field,
                               struct error *error)
 {
+    struct pool_draft *pool = field;
     const char *folder = getenv("CREDENTIALS_DIRECTORY");
     char path[PATH_SIZE];
     if (!*name || strchr(name, '/') || strlen(name) > 255)
         return fail(error, "takes the name of a credential; for a path, use pass-file");
-    if (!folder)
-        return fail(error, "systemd gave this process no credentials; the unit needs LoadCredential=%s:FILE",
-                    name);
+    if (!folder) {
+        pool->absent_credential = name;
+        return true;
+    }
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    return read_password_file(option, path, field, error);
+    return read_password_file(option, path, pool->settings.password, error);
 }
 
 // Takes what adit logs, and what `openssl x509 -fingerprint -sha256` prints after its equals sign.
@@ -201,6 +204,14 @@ static bool check_pool(struct draft *draft, struct pool_draft *pool, const char 
         return fail(error,
                     "%s: stratum2 is NiceHash's Ethash dialect, and adit has no Stratum V2; use stratum+%s",
                     place, tls->enabled ? "ssl" : "tcp");
+
+    if (pool->absent_credential && draft->config->command == COMMAND_CHECK_CONFIG)
+        draft_warn(draft, "%s: the credential %s can be checked only inside the service", place,
+                   pool->absent_credential);
+    else if (pool->absent_credential)
+        return fail(error,
+                    "%s: systemd gave this process no credentials; the unit needs LoadCredential=%s:FILE",
+                    place, pool->absent_credential);
 
     bool names_trust = tls->pinned || tls->insecure || *tls->ca_file;
     if (!pool->tls_chosen)

@@ -79,6 +79,14 @@ bool read_switch(const struct option_spec *option, const char *text, void *field
     return value_is_switch(text, field) || fail(error, "'%.40s' is neither on nor off", text);
 }
 
+bool read_inverted_switch(const struct option_spec *option, const char *text, void *field,
+                          struct error *error)
+{
+    bool on, known = read_switch(option, text, &on, error);
+    *(bool *)field = !on;
+    return known;
+}
+
 bool read_number(const struct option_spec *option, const char *text, void *field, struct error *error)
 {
     uint64_t *number = field;

@@ -19,4 +19,5 @@ bool value_copy(char *field, size_t size, const char *text, struct error *error)
 // hold zero bytes and has one after its end.
 char *value_load_file(const char *path, size_t limit, size_t *size, struct error *error);
 
-option_reader read_text, read_switch, read_number, read_seconds, read_hex, read_log_format, read_api;
+option_reader read_text, read_switch, read_inverted_switch, read_number, read_seconds, read_hex,
+    read_log_format, read_api;
