@@ -34,7 +34,6 @@ void crew_stop(struct crew *crew, int status)
     for (size_t i = 0; i < crew->count; i++)
         if (crew->members[i].worker)
             worker_ask_to_stop(crew->members[i].worker);
-    uv_stop(&crew->loop);
 }
 
 static void on_wake(uv_async_t *wake)
@@ -141,6 +140,13 @@ static void on_tick(uv_timer_t *timer)
     look_for_the_end(crew);
     if (!crew->stopping && crew->plan.tick)
         crew->plan.tick(crew->plan.context);
+    if (!crew->stopping && now >= crew->last_report + crew->config->report_every) {
+        crew->last_report = now;
+        if (crew->plan.report)
+            crew->plan.report(crew->plan.context);
+        else
+            log_info("total: %s", rate_text(crew->plan.algo, crew_refresh(crew)).text);
+    }
 }
 
 static bool keeps_strikes(const struct crew *crew, const struct member *member)
@@ -198,7 +204,7 @@ struct crew *crew_start(const struct crew_plan *plan)
     crew->plan = *plan;
     crew->config = plan->config;
     crew->count = plan->list->count;
-    crew->last_tick = clock_seconds();
+    crew->last_tick = crew->last_report = clock_seconds();
     must(uv_loop_init(&crew->loop) == 0 && uv_async_init(&crew->loop, &crew->wake, on_wake) == 0 ? crew
                                                                                                  : NULL);
     uv_timer_init(&crew->loop, &crew->timer);
@@ -229,7 +235,8 @@ void crew_post(struct crew *crew, struct job *job)
 
 int crew_run(struct crew *crew)
 {
-    uv_run(&crew->loop, UV_RUN_DEFAULT);
+    while (!crew->stopping)
+        uv_run(&crew->loop, UV_RUN_ONCE);
     deliver_shares(crew);
     if (crew->culprit && keeps_strikes(crew, crew->culprit))
         record_strike(crew, crew->culprit);
@@ -240,6 +247,7 @@ void crew_destroy(struct crew *crew)
 {
     if (crew->culprit)
         process_end(crew->status);
+    crew_stop(crew, EXIT_FAILED);
     process_listen(NULL);
     mailbox_close(crew->workplace.mailbox);
     uv_close((uv_handle_t *)&crew->wake, NULL);

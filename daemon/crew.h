@@ -19,7 +19,8 @@ struct crew_plan {
 
     // Each may be NULL.
     void (*share)(void *context, const struct share *share);
-    void (*tick)(void *context); // ten times a second, with the members up to date
+    void (*tick)(void *context);   // ten times a second, with the members up to date
+    void (*report)(void *context); // for --report-every; without it, the crew logs its rate
     void (*reload)(void *context);
     void *context;
 };
@@ -50,7 +51,7 @@ struct crew {
     struct gauges *gauges;
     uv_async_t wake;
     uv_timer_t timer;
-    double last_tick;
+    double last_tick, last_report;
     int status;
     struct member *culprit; // of the fault that ends the process
 };

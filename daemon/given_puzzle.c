@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/coins.h"
 #include "gpu/pow/ethash.h"
 
 bool given_size_is(const struct algo *algo, const char *option, size_t given, size_t needed,
@@ -30,14 +31,15 @@ bool given_puzzle(const struct config *config, struct puzzle *puzzle, struct err
 
     if (*config->stratum.personal)
         memcpy(puzzle->personal, config->stratum.personal, sizeof puzzle->personal);
+    char advice[COIN_ADVICE_SIZE];
     if (algo->protocol == PROTOCOL_ZCASH && !*puzzle->personal)
-        return fail(error, "%s has no customary personalisation: give --pers or --coin", algo->title);
+        return fail(error, "%s has no customary personalisation; %s", algo->title, coin_advice(algo, advice));
 
     if (!algo->epoch_blocks)
         return true;
-    if (!config->has_height && !config->has_epoch)
+    if (!config->has_height)
         return fail(error, "%s needs the block's --height", algo->title);
-    uint64_t epoch = config->has_epoch ? config->epoch : config->height / algo->epoch_blocks;
+    uint64_t epoch = config->height / algo->epoch_blocks;
     puzzle->epoch = (unsigned)epoch;
     return epoch < ETHASH_EPOCHS ||
            fail(error, "--height is in epoch %ju, and the last is %d", (uintmax_t)epoch, ETHASH_EPOCHS - 1);

@@ -14,21 +14,21 @@ static const struct known_answer {
     unsigned count;
     uint64_t digest; // the XOR of the hashes' last 8 bytes
 } answers[] = {
-    {"beamhash3", 0, 1, 0, 0, 0},
-    {"beamhash2", 0, 1, 0, 0, 0},
-    {"beamhash1", 0, 1, 0, 0, 0},
-    {"equihash144_5", 0, 1, 0, 0, 0},
-    {"equihash192_7", 0, 1, 0, 0, 0},
-    {"equihash200_9", 0, 1, 0, 0, 0},
+    {"beamhash3", 0, 1, 0, 3, 0x0290c49cfa19083d},
+    {"beamhash2", 0, 1, 0, 2, 0x9ae3eb2bc8a05e87},
+    {"beamhash1", 0, 1, 0, 3, 0x5486f64b494febde},
+    {"equihash144_5", 1, 1, 0, 3, 0xa4219186a2a372ce},
+    {"equihash192_7", 6, 1, 0, 2, 0x2915fa499f922185},
+    {"equihash200_9", 1, 1, 0, 5, 0x2dbdfec96cfb6717},
     {"equihash125_4", 0, 1, 0, 0, 0},
-    {"equihash96_5", 0, 1, 0, 0, 0},
-    {"equihash48_5", 0, 1, 0, 0, 0},
-    {"momentum", 0, 1, 0, 0, 0},
-    {"sha256d", 0x89abcdef, 200003, 13, 0, 0},
-    {"scrypt", 0x89abcdef, 601, 5, 0, 0},
-    {"ethash", 0x0123456789abcdef, 101, 3, 0, 0},
-    {"etchash", 0xfedcba9876543210, 101, 3, 0, 0},
-    {"shallenge", 0x0123456789abcdef, 300007, 14, 0, 0},
+    {"equihash96_5", 1, 1, 0, 3, 0x959bee275221bc0b},
+    {"equihash48_5", 11, 1, 0, 2, 0xdfb11df21264c253},
+    {"momentum", 0, 1, 0, 2, 0x227abd190b7f94d3},
+    {"sha256d", 0x89abcdef, 200003, 13, 25, 0x96225b9990d71f88},
+    {"scrypt", 0x89abcdef, 601, 5, 28, 0xfb43525cfe8e55b2},
+    {"ethash", 0x0123456789abcdef, 101, 3, 12, 0x95d4f2e222fcfecb},
+    {"etchash", 0xfedcba9876543210, 101, 3, 6, 0xaa72fe68f52edbc5},
+    {"shallenge", 0x0123456789abcdef, 300007, 14, 16, 0xec5c63bb67229a15},
 };
 
 static const struct known_answer *find_answer(const struct algo *algo)

@@ -14,9 +14,16 @@ static const struct {
     command_function *run;
     bool stoppable;
 } commands[COMMAND_COUNT] = {
-    [COMMAND_BENCH] = {command_bench, true},        [COMMAND_SHALLENGE] = {command_shallenge, true},
-    [COMMAND_SOLVE] = {command_solve, false},       [COMMAND_VERIFY] = {command_verify, false},
-    [COMMAND_SELFTEST] = {command_selftest, false}, [COMMAND_DEVICES] = {command_devices, false},
+    [COMMAND_MINE] = {command_mine, true},
+    [COMMAND_DEMO] = {command_demo, true},
+    [COMMAND_BENCH] = {command_bench, true},
+    [COMMAND_SHALLENGE] = {command_shallenge, true},
+    [COMMAND_SOLVE] = {command_solve, false},
+    [COMMAND_VERIFY] = {command_verify, false},
+    [COMMAND_SELFTEST] = {command_selftest, false},
+    [COMMAND_DEVICES] = {command_devices, false},
+    [COMMAND_CHECK_CONFIG] = {command_check_config, false},
+    [COMMAND_STATUS] = {command_status, false},
 };
 
 // A socket would otherwise take the number of a closed stream, and the log would go to the pool.

@@ -2,23 +2,41 @@
 #include "daemon/devices.h"
 #include "daemon/commands.h"
 #include "daemon/log.h"
+#include "daemon/strikes.h"
 #include "daemon/text.h"
+#include <time.h>
 
-static json_t *describe(const struct device *device)
+static struct strikes strikes_of(const struct config *config, const struct device *device)
+{
+    struct strikes strikes = {0};
+    struct error error;
+    if (device->is_gpu && *config->state_dir &&
+        !strikes_load(&strikes, config->state_dir, device->uuid, time(NULL), &error))
+        log_warning("%s: %s", device->label, error.text);
+    return strikes;
+}
+
+static json_t *describe(const struct device *device, unsigned strikes, int64_t benched)
 {
     json_t *object = json_pack("{s:s,s:s,s:I}", "device", device->label, "name", device->name, "memory_mib",
                                (json_int_t)(device->memory_bytes / MIB));
-    json_object_update_new(object, device->is_gpu ? json_pack("{s:s,s:s,s:i}", "pci", device->pci, "uuid",
-                                                              device->uuid, "capability", device->capability)
-                                                  : json_pack("{s:i}", "threads", (int)device->threads));
+    json_object_update_new(object, device->is_gpu
+                                       ? json_pack("{s:s,s:s,s:i,s:i,s:I}", "pci", device->pci, "uuid",
+                                                   device->uuid, "capability", device->capability, "strikes",
+                                                   (int)strikes, "benched_seconds", (json_int_t)benched)
+                                       : json_pack("{s:i}", "threads", (int)device->threads));
     return object;
 }
 
-static void print_row(const struct device *device)
+static void print_row(const struct device *device, unsigned strikes, int64_t benched)
 {
     printf("%-6s %-12s %7zu MiB  %s", device->label, device->pci, device->memory_bytes / MIB, device->name);
     if (device->is_gpu)
         printf(", sm_%d, %s", device->capability, device->uuid);
+    if (benched)
+        printf("; benched for %s more", duration_text((double)benched).text);
+    else if (strikes)
+        printf("; strike %u of %d", strikes, STRIKES_TO_BENCH);
     putchar('\n');
 }
 
@@ -30,10 +48,13 @@ int command_devices(const struct config *config)
     json_t *array = config->json ? json_array() : NULL;
     for (size_t i = 0; i <= count; i++) {
         const struct device *device = i < count ? &gpus[i] : &cpu;
+        struct strikes strikes = strikes_of(config, device);
+        unsigned recent = strikes_recent(&strikes, time(NULL));
+        int64_t benched = strikes_benched_seconds(&strikes, time(NULL));
         if (array)
-            json_array_append_new(array, describe(device));
+            json_array_append_new(array, describe(device, recent, benched));
         else
-            print_row(device);
+            print_row(device, recent, benched);
     }
     if (array)
         print_json(json_pack("{s:o}", "devices", array));

@@ -1,0 +1,21 @@
+// `adit mine`.
+#include "daemon/commands.h"
+#include "daemon/log.h"
+#include "daemon/miner.h"
+#include "daemon/report.h"
+
+int command_mine(const struct config *config)
+{
+    struct device_list list;
+    struct error error;
+    int status = devices_choose(config, config->stratum.algo, &list, &error);
+    if (status != EXIT_DONE) {
+        log_error("%s", error.text);
+        return status;
+    }
+    report_banner(config, &list);
+    struct miner *miner = miner_create(config, &list);
+    status = miner_run(miner);
+    miner_destroy(miner);
+    return status;
+}

@@ -1,0 +1,260 @@
+#include "daemon/miner.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <systemd/sd-daemon.h>
+
+#include "config/coins.h"
+#include "daemon/accounts.h"
+#include "daemon/api/api.h"
+#include "daemon/clock.h"
+#include "daemon/commands.h"
+#include "daemon/log.h"
+#include "daemon/process.h"
+#include "daemon/reload.h"
+#include "daemon/report.h"
+
+// For the verdicts that are still out at a stop. The rest of the deadline is for closing down.
+static const double settling_seconds = 0.7;
+
+struct miner {
+    struct crew *crew;
+    struct client *client;
+    struct api *api;
+    struct accounts accounts;
+    struct status status;
+    double last_snapshot, last_ping;
+    double ping_seconds; // 0 where systemd keeps no watch
+
+    struct reload reload;
+    struct config *reloaded; // the settings in force, unless they are the first
+    bool reloading, reload_again;
+};
+
+static void on_notice(void *context, enum notice_level level, const char *text)
+{
+    (void)context;
+    static const enum level levels[] = {[NOTICE_ERROR] = LEVEL_ERROR,
+                                        [NOTICE_WARNING] = LEVEL_WARNING,
+                                        [NOTICE_INFO] = LEVEL_INFO,
+                                        [NOTICE_DEBUG] = LEVEL_DEBUG};
+    log_line(levels[level], "%s", text);
+}
+
+static void on_job(void *context, struct job *job)
+{
+    struct miner *miner = context;
+    crew_post(miner->crew, job);
+    enum level level = accounts_add_job(&miner->accounts, job) ? LEVEL_INFO : LEVEL_DEBUG;
+    if (job && job->height)
+        log_line(level, "job %s, difficulty %.6g, height %ju", job->id, job->difficulty,
+                 (uintmax_t)job->height);
+    else if (job)
+        log_line(level, "job %s, difficulty %.6g", job->id, job->difficulty);
+}
+
+static void on_verdict(void *context, const struct verdict *verdict)
+{
+    struct miner *miner = context;
+    accounts_add_verdict(&miner->accounts, verdict);
+    report_verdict(miner->crew->members[verdict->worker].device->label, verdict);
+    uint64_t wanted = miner->crew->config->shares;
+    if (wanted && verdict->outcome == OUTCOME_REJECTED)
+        crew_stop(miner->crew, EXIT_FAILED);
+    else if (wanted && miner->accounts.total.accepted >= wanted)
+        crew_stop(miner->crew, EXIT_DONE);
+}
+
+static void on_misconfigured(void *context, const char *text)
+{
+    struct miner *miner = context;
+    const struct stratum_settings *settings = &miner->crew->config->stratum;
+    char advice[COIN_ADVICE_SIZE];
+    if (settings->algo->protocol == PROTOCOL_ZCASH && !*settings->personal)
+        log_error("%s; %s", text, coin_advice(settings->algo, advice));
+    else
+        log_error("%s", text);
+    crew_stop(miner->crew, EXIT_USAGE);
+}
+
+static void on_share(void *context, const struct share *share)
+{
+    struct miner *miner = context;
+    if (miner->client)
+        client_submit(miner->client, share);
+}
+
+static void take_snapshot(struct miner *miner)
+{
+    char summary[REPORT_SIZE];
+    accounts_draw_up(&miner->accounts, miner->crew, client_state(miner->client), &miner->status);
+    api_publish(miner->api, &miner->status);
+    report_summary(&miner->status, summary);
+    sd_notifyf(false, "STATUS=%s", summary);
+    miner->last_snapshot = clock_seconds();
+}
+
+static void on_report(void *context)
+{
+    struct miner *miner = context;
+    take_snapshot(miner);
+    report_status(&miner->status);
+    if (algo_is_hash_search(miner->status.algo))
+        client_report_rate(miner->client, miner->status.rate);
+}
+
+static void on_tick(void *context)
+{
+    struct miner *miner = context;
+    double now = clock_seconds();
+    if (now >= miner->last_snapshot + 1)
+        take_snapshot(miner);
+    if (miner->ping_seconds && now >= miner->last_ping + miner->ping_seconds) {
+        miner->last_ping = now;
+        sd_notify(false, "WATCHDOG=1");
+    }
+}
+
+static bool open_api(struct miner *miner, const struct address *address, struct error *error)
+{
+    api_stop(miner->api);
+    miner->api = *address->host ? api_start(address, error) : NULL;
+    return miner->api || !*address->host;
+}
+
+// After a failure, all is as it was.
+static bool apply_settings(struct miner *miner, const struct config *config, struct error *error)
+{
+    const struct address *old_api = &miner->crew->config->api;
+    bool api_moves = strcmp(old_api->host, config->api.host) != 0 || old_api->port != config->api.port;
+    if ((!api_moves || open_api(miner, &config->api, error)) &&
+        client_reconfigure(miner->client, &config->stratum, error))
+        return true;
+    struct error lost;
+    if (api_moves && !open_api(miner, old_api, &lost))
+        log_error("%s", lost.text);
+    return false;
+}
+
+static void begin_reload(void *context);
+
+static void finish_reload(struct reload *reload)
+{
+    struct miner *miner = reload->context;
+    struct config *config = reload->config;
+    miner->reloading = false;
+    if (miner->crew->stopping) {
+        free(config);
+        return;
+    }
+    if (!config || !apply_settings(miner, config, &reload->error)) {
+        log_error("reload failed, and the old settings stay in force: %s", reload->error.text);
+        free(config);
+    } else {
+        free(miner->reloaded);
+        miner->crew->config = miner->reloaded = config;
+        if (reload->needs_restart) {
+            log_info("reloaded: starting afresh, for a change of algorithm, devices, layout or memory");
+            crew_stop(miner->crew, PROCESS_RESTART);
+            return;
+        }
+        log_restyle(log_style_of(config));
+        for (size_t i = 0; i < config->warning_count; i++)
+            log_warning("%s", config->warnings[i]);
+        log_info("reloaded the settings");
+    }
+    sd_notify(false, "READY=1");
+    if (miner->reload_again)
+        begin_reload(miner);
+}
+
+static void begin_reload(void *context)
+{
+    struct miner *miner = context;
+    miner->reload_again = miner->reloading; // the file may have changed after that reading began
+    if (miner->reloading)
+        return;
+    miner->reloading = true;
+    sd_notify(false, "RELOADING=1");
+    miner->reload = (struct reload){.old = miner->crew->config, .done = finish_reload, .context = miner};
+    reload_start(&miner->crew->loop, &miner->reload);
+}
+
+struct miner *miner_create(const struct config *config, const struct device_list *list)
+{
+    struct miner *miner = must(calloc(1, sizeof *miner));
+    miner->accounts = accounts_open(config->stratum.algo);
+    uint64_t microseconds;
+    if (sd_watchdog_enabled(false, &microseconds) > 0)
+        miner->ping_seconds = (double)microseconds / 1e6 / 3;
+    miner->crew = crew_start(&(struct crew_plan){
+        .config = config,
+        .list = list,
+        .algo = config->stratum.algo,
+        .share = on_share,
+        .tick = on_tick,
+        .report = on_report,
+        .reload = begin_reload,
+        .context = miner,
+    });
+    return miner;
+}
+
+uv_loop_t *miner_loop(struct miner *miner)
+{
+    return &miner->crew->loop;
+}
+
+const struct status *miner_status(const struct miner *miner)
+{
+    return &miner->status;
+}
+
+static int connect_to_the_world(struct miner *miner, struct error *error)
+{
+    const struct config *config = miner->crew->config;
+    struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
+    // Not the status of a wrong config: the port may be free at the next start.
+    if (!open_api(miner, &config->api, error))
+        return EXIT_FAILED;
+    miner->client = client_start(&miner->crew->loop, &config->stratum, &events, error);
+    return miner->client ? EXIT_DONE : EXIT_USAGE;
+}
+
+static void settle(struct miner *miner)
+{
+    double end = clock_seconds() + settling_seconds;
+    while (client_state(miner->client).pending && clock_seconds() < end)
+        uv_run(&miner->crew->loop, UV_RUN_ONCE); // the crew's timer keeps each turn short
+    take_snapshot(miner);
+    report_status(&miner->status);
+    client_close(miner->client);
+    miner->client = NULL;
+}
+
+int miner_run(struct miner *miner)
+{
+    struct error error;
+    int status = connect_to_the_world(miner, &error);
+    if (status != EXIT_DONE) {
+        log_error("%s", error.text);
+        crew_stop(miner->crew, status);
+        return status;
+    }
+    // Before any pool has answered, or an outage would fail the unit's start.
+    sd_notify(false, "READY=1");
+    take_snapshot(miner);
+    status = crew_run(miner->crew);
+    if (status != PROCESS_RESTART)
+        sd_notify(false, "STOPPING=1");
+    settle(miner);
+    return status;
+}
+
+void miner_destroy(struct miner *miner)
+{
+    api_stop(miner->api);
+    crew_destroy(miner->crew);
+    free(miner->reloaded);
+    free(miner);
+}
