@@ -7,10 +7,13 @@
 const struct solver_kind solver_kinds[] = {
 #ifdef ADIT_CUDA
     {"beamhash3", true, "wide", &cuda_beamhash3},
+    {"beamhash3", true, "lean", &cuda_lean_beamhash3},
     {"beamhash2", true, "wide", &cuda_beamhash2},
     {"beamhash1", true, "wide", &cuda_beamhash1},
     {"equihash144_5", true, "wide", &cuda_equihash144_5},
+    {"equihash144_5", true, "lean", &cuda_lean_equihash144_5},
     {"equihash192_7", true, "wide", &cuda_equihash192_7},
+    {"equihash192_7", true, "lean", &cuda_lean_equihash192_7},
     {"equihash200_9", true, "wide", &cuda_equihash200_9},
     {"equihash125_4", true, "wide", &cuda_equihash125_4},
     {"equihash96_5", true, "wide", &cuda_equihash96_5},

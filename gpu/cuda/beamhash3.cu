@@ -1,152 +1,67 @@
-// BeamHash III. docs/architecture.md explains the layout.
-//
-// A record is 64 bytes, laid out as the mix reads it: the node's work bits, then its leaf indices in tree
-// order. It is mixed before it is written, since the mix decides its bucket. Its low 8 bits are the key and
-// the next 16 the bucket.
-#include <sodium.h>
-
+// BeamHash III in two layouts, which docs/kernels.md explains.
+#include "gpu/cuda/beamhash3_nodes.cuh"
 #include "gpu/cuda/pair_list.cuh"
+#include "gpu/cuda/pipeline.cuh"
+#ifndef X_THREADS
+#define X_THREADS 256
+#endif
 
 namespace
 {
 
-constexpr int threads = 256, blocks_per_sm = 4;
-constexpr int index_bits = 25, collision_bits = 24, leaves_in_solution = 32;
+using namespace beamhash3;
 
-using Shape = LayerShape<64, 16, 8, 592, 768>;
-using Record = Shape::Record;
-using Nodes = Layer<Shape>;
-constexpr int leaves_per_bucket = (1 << index_bits) / Shape::buckets;
-using LastPairs = PairList<Shape, leaves_per_bucket, 10>;
+constexpr int threads = X_THREADS, blocks_per_sm = 4, slots = 592, leaves_in_solution = 32;
+constexpr uint32_t leaf_count = 1 << index_bits;
 
-// The work bits that the mix reads in a layer; the leaves are layer 0.
-__host__ __device__ constexpr int mixed_bits(int layer)
+template <int Bytes, int Slots = slots, int Planes = 1>
+using ShapeOf = LayerShape<Bytes, bucket_bits, key_bits, Slots, 768, Planes>;
+using Whole = ShapeOf<sizeof(Record)>;
+constexpr uint32_t buckets = Whole::buckets;
+
+template <class Shape>
+using LastPairs = PairList<Shape, leaf_count / buckets, 10>;
+
+template <class Shape>
+DEVICE void scatter(const Layer<Shape> &out, bool wanted, const Record &record)
 {
-    return layer == 4 ? 288 : 448 - collision_bits * layer;
+    out.scatter(wanted, bucket_of(record), abridge<typename Shape::Record>(record));
 }
 
-// Those that a record keeps. Layer 3 drops the bits that round 4 would cut off, so its 8 indices fit.
-__host__ __device__ constexpr int stored_bits(int layer)
+template <class Out>
+__global__ void __launch_bounds__(hash_threads, hash_blocks_per_sm) hash_leaves(SipKey key, Layer<Out> out)
 {
-    return layer == 3 ? mixed_bits(4) + collision_bits : mixed_bits(layer);
+    share_out(leaf_count, [&](bool wanted, uint32_t index) { scatter(out, wanted, make_leaf(key, index)); });
 }
 
-struct SipKey {
-    uint64_t state[4];
-};
-
-DEVICE void sip_round(uint64_t &a, uint64_t &b, uint64_t &c, uint64_t &d)
+template <int Child, class In, class Out>
+__global__ void __launch_bounds__(threads, blocks_per_sm)
+    collide(SipKey key, Layer<In> in, uint32_t first_bucket, Layer<Out> out)
 {
-    a += b;
-    c += d;
-    b = rotate_left(b, 13) ^ a;
-    d = rotate_left(d, 16) ^ c;
-    a = rotate_left(a, 32) + d;
-    c += b;
-    b = rotate_left(b, 17) ^ c;
-    d = rotate_left(d, 21) ^ a;
-    c = rotate_left(c, 32);
-}
-
-DEVICE uint64_t sip(const SipKey &key, uint32_t message)
-{
-    uint64_t a = key.state[0], b = key.state[1], c = key.state[2], d = key.state[3] ^ message;
-#pragma unroll
-    for (int round = 0; round < 6; round++) {
-        if (round == 2) {
-            a ^= message;
-            c ^= 0xff;
-        }
-        sip_round(a, b, c, d);
-    }
-    return a ^ b ^ c ^ d;
-}
-
-// The new first word of a node.
-DEVICE uint64_t mix(const Record &line)
-{
-    uint64_t sum = 0;
-#pragma unroll
-    for (int word = 0; word < 8; word++)
-        sum += rotate_left(line.get64(64 * word), 29 * (word + 1) % 64);
-    return rotate_left(sum, 24);
-}
-
-DEVICE uint32_t bucket_of(const Record &record)
-{
-    return record.get(Shape::key_bits, Shape::bucket_bits);
-}
-
-// The parent of two records of layer `Child`, with `work_bits` of work and as many indices as fit after.
-template <int Child>
-DEVICE Record parent_line(const Record &a, const Record &b, int work_bits)
-{
-    constexpr int indices_at = stored_bits(Child), indices_width = index_bits << Child;
-    bool a_first = a.get(indices_at, index_bits) < b.get(indices_at, index_bits);
-    Record line = {};
-    line.copy(0, work_bits, a ^ b, collision_bits);
-    line.copy(work_bits, indices_width, choose(a_first, a, b), indices_at);
-    line.copy(work_bits + indices_width, indices_width, choose(a_first, b, a), indices_at);
-    return line;
-}
-
-template <int Child>
-DEVICE uint64_t parent_mix(const Record &a, const Record &b)
-{
-    return mix(parent_line<Child>(a, b, mixed_bits(Child + 1)));
-}
-
-// Each block makes its share of layer 0.
-DEVICE void scatter_leaves(const SipKey &key, const Nodes &out)
-{
-#pragma unroll 1
-    for (uint32_t i = threadIdx.x; i < leaves_per_bucket; i += threads) {
-        uint32_t index = blockIdx.x * leaves_per_bucket + i;
-        Record leaf;
-#pragma unroll
-        for (int word = 0; word < 7; word++)
-            leaf.set64(word, sip(key, 8 * index + word));
-        leaf.set64(7, index);
-        leaf.set64(0, mix(leaf));
-        out.scatter(true, bucket_of(leaf), leaf);
-    }
-}
-
-__global__ void __launch_bounds__(threads, blocks_per_sm) hash_leaves(SipKey key, Nodes out)
-{
-    scatter_leaves(key, out);
-}
-
-template <int Child>
-__global__ void __launch_bounds__(threads, blocks_per_sm) collide(Nodes in, Nodes out)
-{
-    __shared__ Bucket<Shape, threads> bucket;
-    int pairs = bucket.list_pairs(in, bucket.start_loading(in));
+    __shared__ Bucket<Whole, threads> bucket;
+    int pairs;
+    if constexpr (In::parts == Whole::parts)
+        pairs = bucket.load(in, first_bucket + blockIdx.x);
+    else
+        pairs = bucket.load(in, first_bucket + blockIdx.x, [&](auto stored) { return rebuild(key, stored); });
     bucket.for_each_pair(pairs, [&](bool wanted, int, Pair pair) {
-        Record a = bucket[pair.first], b = bucket[pair.second];
-        Record parent = parent_line<Child>(a, b, stored_bits(Child + 1));
-        parent.set64(0, parent_mix<Child>(a, b));
-        out.scatter(wanted, bucket_of(parent), parent);
+        scatter(out, wanted, make_parent<Child>(bucket[pair.first], bucket[pair.second]));
     });
 }
 
-// Round 4 mostly waits for memory and hashing never does, so a block hashes leaves of the next nonce while
-// its bucket loads. They go into the table that round 3 has emptied.
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_last(Nodes in, LastPairs out, bool has_next, SipKey next_key, Nodes next_leaves)
+template <class In>
+__global__ void __launch_bounds__(threads, blocks_per_sm) collide_last(Layer<In> in, LastPairs<In> out)
 {
-    __shared__ Bucket<Shape, threads> bucket;
-    int records = bucket.start_loading(in);
-    if (has_next)
-        scatter_leaves(next_key, next_leaves);
-    out.write(bucket, bucket.list_pairs(in, records), [&](Pair pair, uint64_t &key) {
+    __shared__ Bucket<Whole, threads> bucket;
+    out.write(bucket, bucket.load(in, blockIdx.x), [&](Pair pair, uint64_t &key) {
         key = parent_mix<3>(bucket[pair.first], bucket[pair.second]) % (uint64_t(1) << 2 * collision_bits);
         return true;
     });
 }
 
 // Checks a match in all 48 bits, and reports its indices if they are distinct. The host puts them in order.
-DEVICE void report(const Nodes &last, uint2 left, uint2 right, const Results &results)
+template <class Shape>
+DEVICE void report(const Layer<Shape> &last, uint2 left, uint2 right, const Results &results)
 {
     Record nodes[4] = {last.read(left.x), last.read(left.y), last.read(right.x), last.read(right.y)};
     if ((parent_mix<3>(nodes[0], nodes[1]) ^ parent_mix<3>(nodes[2], nodes[3])) << (64 - 2 * collision_bits))
@@ -167,71 +82,100 @@ DEVICE void report(const Nodes &last, uint2 left, uint2 right, const Results &re
     }
 }
 
-__global__ void recover(Nodes last, LastPairs pairs, Results results)
+template <class Shape>
+__global__ void recover(Layer<Shape> last, LastPairs<Shape> pairs, Results results)
 {
     const Matches &matches = *pairs.bins.matches;
-    for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < matches.size(); i += gridDim.x * blockDim.x)
-        report(last, pairs.parents(matches.positions[i].x), pairs.parents(matches.positions[i].y), results);
+    share_out(matches.size(), [&](bool wanted, uint32_t i) {
+        if (wanted)
+            report(last, pairs.parents(matches.positions[i].x), pairs.parents(matches.positions[i].y),
+                   results);
+    });
 }
 
-SipKey key_of(const puzzle &puzzle)
+// Forgets the records that found their buckets full, so that more can follow without a gap.
+template <class Shape>
+__global__ void trim_counts(Layer<Shape> layer)
 {
-    uint8_t message[44] = {}, personal[16] = "Beam-PoW", digest[32];
-    memcpy(message, puzzle.header, 32);
-    memcpy(message + 32, puzzle.nonce, 8);
-    store_le32(personal + 8, mixed_bits(0));
-    store_le32(personal + 12, 5);
-    crypto_generichash_blake2b_salt_personal(digest, sizeof digest, message, sizeof message, nullptr, 0,
-                                             nullptr, personal);
-    return {{load_le64(digest), load_le64(digest + 8), load_le64(digest + 16), load_le64(digest + 24)}};
+    uint32_t &count = layer.count(blockIdx.x * blockDim.x + threadIdx.x);
+    count = min(count, uint32_t(Shape::slots));
 }
 
-// A search's rounds are launched only when the next search is queued, or when its results are asked for.
-struct BeamHash3 : CardSolver {
-    Nodes even, odd; // layers 0 and 2; layers 1 and 3
-    LastPairs last_pairs;
-    bool holds_leaves = false;
+template <bool Lean>
+struct Stages {
+    static constexpr bool hashes_ahead = true;
+    static constexpr uint32_t hash_tasks = leaf_count;
 
-    bool create(const solver_setup &setup, error *error)
+    using Last = ShapeOf<sizeof(Record), slots, Lean ? 2 : 1>;
+    using Leaves = ShapeOf<Lean ? 4 : sizeof(Record)>;
+    Layer<Leaves> layer0;
+    Layer<ShapeOf<Lean ? 16 : sizeof(Record)>> layer1;
+    Layer<Whole> layer2;
+    Layer<Last> layer3;
+    LastPairs<Last> last_pairs;
+    SipKey key; // of the leaves in layer 0
+
+    bool create(Card &card, const solver_setup &setup, error *error)
     {
-        depth = 3;
-        auto lay_out = [&](Arena &arena) {
-            for (Nodes *nodes : {&even, &odd})
-                *nodes = {arena.take<uint4>(Shape::total_parts), Nodes::take_counts(arena)};
-            last_pairs.lay_out(arena);
-        };
-        return card.open(setup, 32, error) && card.allocate(lay_out, error);
+        return card.open(setup, 32, error) && card.allocate([&](Arena &arena) { lay_out(arena); }, error);
     }
 
-    void queue(const search &search)
+    // Wide:  | layers 1 and 3          | layers 0 and 2          | last pairs |
+    // Lean:  | layer 1    | layer 2                 |
+    //        | layer 3                 | 0, pairs   |
+    void lay_out(Arena &arena)
     {
-        SipKey key = key_of(search.puzzle);
-        if (holds_leaves)
-            launch_rounds(&key);
-        else
-            card.launch(hash_leaves, Shape::buckets, threads, 0, key, even);
-        holds_leaves = true;
+        for (uint32_t **counts : {&layer0.counts, &layer1.counts, &layer2.counts, &layer3.counts})
+            *counts = layer2.take_counts(arena);
+        last_pairs.lay_out_counts(arena);
+
+        Arena late = arena;
+        layer1.table = arena.take<uint4>(Whole::total_parts / (Lean ? 2 : 1));
+        layer2.table = arena.take<uint4>(Whole::total_parts);
+        layer3.table = late.take<uint4>(Whole::total_parts);
+        layer0.table = late.take<uint4>(Leaves::total_parts);
+        last_pairs.lay_out_scratch(late);
+        arena.cover(late);
     }
 
-    void release_held_search()
+    void hash(Card &card, const puzzle &puzzle, uint32_t blocks, uint32_t hashing_threads)
     {
-        launch_rounds(nullptr);
-        holds_leaves = false;
+        key = key_of(puzzle);
+        card.launch(hash_leaves<Leaves>, blocks, hashing_threads, 0, key, layer0);
     }
 
-    void launch_rounds(const SipKey *next)
+    template <int Child, class In, class Out>
+    void round(Card &card, Layer<In> in, Layer<Out> out, uint32_t first_bucket = 0, uint32_t count = buckets)
     {
-        card.launch(collide<0>, Shape::buckets, threads, 0, even, odd);
-        card.launch(collide<1>, Shape::buckets, threads, 0, odd, even);
-        card.launch(collide<2>, Shape::buckets, threads, 0, even, odd);
-        card.launch(collide_last, Shape::buckets, threads, 0, odd, last_pairs, next != nullptr,
-                    next ? *next : SipKey{}, even);
-        last_pairs.launch_match(card);
-        card.launch(recover, 16, vendor::warp_size, 0, odd, last_pairs, card.begin_results());
+        card.launch(collide<Child, In, Out>, count, threads, 0, key, in, first_bucket, out);
+    }
+
+    void scatter_rounds(Card &card)
+    {
+        round<0>(card, layer0, layer1);
+        round<1>(card, layer1, layer2);
+        if constexpr (Lean) {
+            // Half of the buckets fill at most the first plane. The second lies where they were.
+            using FirstPlane = ShapeOf<sizeof(Record), slots / 2>;
+            Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
+            round<2>(card, layer2, first_plane, 0, buckets / 2);
+            card.launch(trim_counts<FirstPlane>, buckets / 256, 256, 0, first_plane);
+            round<2>(card, layer2, layer3, buckets / 2, buckets / 2);
+        } else {
+            round<2>(card, layer2, layer3);
+        }
+    }
+
+    void finish(Card &card, bool overlapped)
+    {
+        card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs);
+        last_pairs.launch_match(card, overlapped);
+        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.begin_results());
         card.end_results();
     }
 };
 
 } // namespace
 
-const solver_ops cuda_beamhash3 = solver_ops_of<BeamHash3>;
+const solver_ops cuda_beamhash3 = solver_ops_of<Pipeline<Stages<false>>>;
+const solver_ops cuda_lean_beamhash3 = solver_ops_of<Pipeline<Stages<true>>>;

@@ -6,22 +6,29 @@
 #include "gpu/cuda/card.cuh"
 
 // The shape of one list of nodes. Of a node's colliding bits, some choose its bucket; the other `KeyBits`
-// are the first bits of its record. A bucket drops records past `Slots` and pairs past `Pairs`.
-template <int Bytes, int BucketBits, int KeyBits, int Slots, int Pairs>
+// are the first bits of its record. A bucket drops records past `Slots` and pairs past `Pairs`. With two
+// `Planes`, the first halves of all buckets lie before all their second halves.
+template <int Bytes, int BucketBits, int KeyBits, int Slots, int Pairs, int Planes = 1>
 struct LayerShape {
-    static constexpr int parts = Bytes / sizeof(uint4);
+    using Record = Bits<Bytes / sizeof(uint32_t)>;
+    static constexpr int parts = Bytes / sizeof(uint4); // none where a record is one word
     static constexpr int bucket_bits = BucketBits, buckets = 1 << BucketBits;
     static constexpr int key_bits = KeyBits, keys = 1 << KeyBits;
-    static constexpr int slots = Slots, pairs = Pairs;
-    static constexpr size_t total_parts = size_t(buckets) * slots * parts;
+    static constexpr int slots = Slots, slot_bits = bits_for(Slots), pairs = Pairs;
+    static constexpr size_t total_parts = size_t(buckets) * slots * Bytes / sizeof(uint4);
 
     // Counters that share a sector queue for it; too many sectors fall out of the cache.
     static constexpr int counter_stride = BucketBits <= 16 ? 8 : 1;
 
-    using Record = Bits<Bytes / sizeof(uint32_t)>;
+    static DEVICE uint32_t address(uint32_t bucket, uint32_t slot)
+    {
+        static_assert(Planes <= 2 && Slots % Planes == 0);
+        constexpr uint32_t row = Slots / Planes;
+        return bucket * row + slot + (Planes > 1 && slot >= row ? (buckets - 1) * row : 0);
+    }
 };
 
-// A layer in global memory. A record's address is bucket * slots + slot. Counts are zero between searches.
+// A layer in global memory. Counts are zero between searches.
 template <class Shape>
 struct Layer {
     using Record = typename Shape::Record;
@@ -39,7 +46,10 @@ struct Layer {
 
     DEVICE Record read(uint32_t address) const
     {
-        return gather<Record>([&](int part) { return table[size_t(address) * parts + part]; });
+        if constexpr (parts == 0)
+            return {words()[address]};
+        else
+            return gather<Record>([&](int part) { return table[size_t(address) * parts + part]; });
     }
 
     // The whole warp calls this. Memory charges by the request, so neighbouring lanes first trade parts and
@@ -48,17 +58,27 @@ struct Layer {
     {
         constexpr uint32_t nowhere = ~0U;
         uint32_t slot = wanted ? atomicAdd(&count(bucket), 1) : nowhere;
-        transpose(record);
-        uint32_t own_address = slot < Shape::slots ? bucket * Shape::slots + slot : nowhere;
+        if constexpr (parts == 0) {
+            if (slot < Shape::slots)
+                words()[Shape::address(bucket, slot)] = record.words[0];
+        } else {
+            transpose(record);
+            uint32_t own_address = slot < Shape::slots ? Shape::address(bucket, slot) : nowhere;
 #pragma unroll
-        for (int owner = 0; owner < parts; owner++) {
-            uint32_t address = parts > 1 ? vendor::from_lane(own_address, owner, parts) : own_address;
-            if (address != nowhere)
-                table[size_t(address) * parts + threadIdx.x % parts] = part_of(record, owner);
+            for (int owner = 0; owner < parts; owner++) {
+                uint32_t address = parts > 1 ? vendor::from_lane(own_address, owner, parts) : own_address;
+                if (address != nowhere)
+                    table[size_t(address) * parts + threadIdx.x % parts] = part_of(record, owner);
+            }
         }
     }
 
 private:
+    DEVICE uint32_t *words() const
+    {
+        return reinterpret_cast<uint32_t *>(table);
+    }
+
     // In each group of `parts` lanes, part p of lane l becomes part l of lane p.
     static DEVICE void transpose(Record &record)
     {
@@ -95,51 +115,37 @@ DEVICE uint32_t running_sum(uint32_t value, int width = vendor::warp_size)
     return value;
 }
 
-// Bucket blockIdx.x of a layer, in shared memory. Every thread of the block makes every call.
+// One bucket of a layer, in shared memory. Every thread of the block makes every call.
 template <class Shape, int Threads>
 class Bucket
 {
 public:
     using Record = typename Shape::Record;
 
-    // Returns the number of records. Work done before `list_pairs` hides the time that they take to come.
-    DEVICE int start_loading(const Layer<Shape> &layer)
+    // These two return the number of colliding pairs, and leave the layer's bucket empty for the next search.
+    template <class Stored>
+    DEVICE int load(const Layer<Stored> &layer, uint32_t number)
     {
-        int count = min(layer.count(blockIdx.x), uint32_t(Shape::slots));
-        const uint4 *source = layer.table + size_t(blockIdx.x) * Shape::slots * parts;
+        int count = min(layer.count(number), uint32_t(Shape::slots));
         for (int i = threadIdx.x; i < count * parts; i += Threads)
-            vendor::start_copy(&stored[place(i / parts, i % parts)], source + i);
-        for (int key = threadIdx.x; key < Shape::keys; key += Threads)
-            newest[key] = none;
-        if (threadIdx.x == 0)
-            pair_count = 0;
-        return count;
+            vendor::start_copy(&stored[place(i / parts, i % parts)],
+                               layer.table + size_t(Stored::address(number, i / parts)) * parts + i % parts);
+        return list_pairs(count, layer.count(number));
     }
 
-    // Returns the number of pairs, and leaves the bucket empty for the next search. Listing them first lets
-    // full warps do the joining, although most records have no partner or one and a few have many.
-    DEVICE int list_pairs(const Layer<Shape> &layer, int count)
+    // For a layer that keeps less than whole records: `rebuild` makes one from what was kept.
+    template <class Stored, class Rebuild>
+    DEVICE int load(const Layer<Stored> &layer, uint32_t number, Rebuild rebuild)
     {
-        vendor::finish_copies();
-        __syncthreads();
-        if (threadIdx.x == 0)
-            layer.count(blockIdx.x) = 0;
-        for (int slot = threadIdx.x; slot < count; slot += Threads)
-            older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
-        __syncthreads();
-
-        uint32_t own = 0;
-        for_own_pairs(count, [&](Pair) { own++; });
-        uint32_t end = running_sum(own), warp_start = 0;
-        if (vendor::lane() == vendor::warp_size - 1)
-            warp_start = atomicAdd(&pair_count, end);
-        uint32_t next = vendor::from_lane(warp_start, vendor::warp_size - 1) + end - own;
-        for_own_pairs(count, [&](Pair pair) {
-            if (next < Shape::pairs)
-                pairs[next++] = pair;
-        });
-        __syncthreads();
-        return min(pair_count, uint32_t(Shape::pairs));
+        int count = min(layer.count(number), uint32_t(Shape::slots));
+#pragma unroll 1
+        for (int slot = threadIdx.x; slot < count; slot += Threads) {
+            Record record = rebuild(layer.read(Stored::address(number, slot)));
+#pragma unroll
+            for (int part = 0; part < parts; part++)
+                stored[place(slot, part)] = part_of(record, part);
+        }
+        return list_pairs(count, layer.count(number));
     }
 
     // Calls `join(wanted, number, pair)` in whole warps. A lane past the end gets the last pair, unwanted.
@@ -164,6 +170,36 @@ private:
     static DEVICE uint32_t place(uint32_t slot, uint32_t part)
     {
         return slot * parts + (part ^ (slot * parts / 8 % parts));
+    }
+
+    // Listing the pairs first lets full warps do the joining, although most records have no partner or one
+    // and a few have many.
+    DEVICE int list_pairs(int count, uint32_t &layer_count)
+    {
+        for (int key = threadIdx.x; key < Shape::keys; key += Threads)
+            newest[key] = none;
+        if (threadIdx.x == 0)
+            pair_count = 0;
+        vendor::finish_copies();
+        __syncthreads();
+        if (threadIdx.x == 0)
+            layer_count = 0;
+        for (int slot = threadIdx.x; slot < count; slot += Threads)
+            older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
+        __syncthreads();
+
+        uint32_t own = 0;
+        for_own_pairs(count, [&](Pair) { own++; });
+        uint32_t end = running_sum(own), warp_start = 0;
+        if (vendor::lane() == vendor::warp_size - 1)
+            warp_start = atomicAdd(&pair_count, end);
+        uint32_t next = vendor::from_lane(warp_start, vendor::warp_size - 1) + end - own;
+        for_own_pairs(count, [&](Pair pair) {
+            if (next < Shape::pairs)
+                pairs[next++] = pair;
+        });
+        __syncthreads();
+        return min(pair_count, uint32_t(Shape::pairs));
     }
 
     template <class Visit>

@@ -12,18 +12,30 @@ struct Equihash192 : VariantDefaults {
     static constexpr int n = 192, k = 7, leaf_bits = 25, bucket_bits = 16;
 };
 
+struct LeanEquihash144 : Equihash144 {
+    static constexpr bool lean = true;
+};
+
+// Its spare table is too small for leaves, and a fourth wide one would not fit a 4 GB card.
+struct LeanEquihash192 : Equihash192 {
+    static constexpr bool lean = true, hashes_ahead = false;
+};
+
 struct ZelHash : VariantDefaults {
     static constexpr int n = 125, k = 4, leaf_bits = 26, bucket_bits = 17;
     static constexpr bool summed = true;
 };
 
+// Its last layer needs an anchor, so that hashing ahead would take a third table.
 struct BeamHash1 : ZelHash {
     static constexpr int n = 150, k = 5, header_bytes = 32, nonce_bytes = 8;
+    static constexpr bool hashes_ahead = false;
 };
 
 // An eighth of the leaves, 16 to each value of the first digit.
 struct BeamHash2 : BeamHash1 {
     static constexpr int blank_bits = 6, leaf_bits = 23, leaf_slots = 112, leaf_pairs = 1408;
+    static constexpr bool hashes_ahead = true;
 };
 
 // Each round doubles the relative spread of the list's size: after eight it is a tenth.
@@ -41,6 +53,8 @@ struct Equihash96 : VariantDefaults {
 
 const solver_ops cuda_equihash144_5 = solver_ops_of<Wagner<Equihash144>>;
 const solver_ops cuda_equihash192_7 = solver_ops_of<Wagner<Equihash192>>;
+const solver_ops cuda_lean_equihash144_5 = solver_ops_of<Wagner<LeanEquihash144>>;
+const solver_ops cuda_lean_equihash192_7 = solver_ops_of<Wagner<LeanEquihash192>>;
 const solver_ops cuda_beamhash1 = solver_ops_of<Wagner<BeamHash1>>;
 const solver_ops cuda_equihash200_9 = solver_ops_of<Wagner<Equihash200>>;
 const solver_ops cuda_equihash125_4 = solver_ops_of<Wagner<ZelHash>>;

@@ -33,12 +33,13 @@ struct Bins {
     uint32_t *counts; // zero between searches
     Matches *matches;
 
-    void lay_out(Arena &arena)
+    void lay_out_counts(Arena &arena)
     {
-        table = arena.take<Tagged>(size_t(bins) * slots);
         counts = arena.take<uint32_t>(bins);
         matches = arena.take<Matches>(1);
     }
+
+    void lay_out_scratch(Arena &arena) { table = arena.take<Tagged>(size_t(bins) * slots); }
 };
 
 // Sorts a block's keys into bins. It lies at the start of dynamic shared memory, and its keys follow it.

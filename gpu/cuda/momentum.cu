@@ -3,22 +3,13 @@
 
 #include "gpu/cuda/matcher.cuh"
 #include "gpu/cuda/sha512.cuh"
-#ifndef X_THREADS
-#define X_THREADS 384
-#endif
-#ifndef X_DIGESTS
-#define X_DIGESTS 2
-#endif
-#ifndef X_BLOCKS
-#define X_BLOCKS 2
-#endif
 
 namespace
 {
 
-constexpr uint32_t birthday_count = 1 << MOMENTUM_INDEX_BITS, per_digest = 8;
-constexpr int bin_bits = 10, threads = X_THREADS, blocks_per_sm = X_BLOCKS, digests_per_thread = X_DIGESTS;
-constexpr uint32_t per_thread = digests_per_thread * per_digest, per_block = threads * per_thread;
+constexpr int bin_bits = 10, threads = 512, blocks_per_sm = 2;
+constexpr uint32_t birthday_count = 1 << MOMENTUM_INDEX_BITS, per_digest = 8,
+                   per_block = threads * per_digest;
 
 using BirthdayBins = Bins<bin_bits, (birthday_count >> bin_bits)>;
 using Sorter = BinSorter<BirthdayBins>;
@@ -40,7 +31,7 @@ struct Message {
     }
 
     // Those from `first`, a multiple of 8.
-    DEVICE void birthdays(uint32_t first, uint64_t *birthdays) const
+    DEVICE void birthdays(uint32_t first, uint64_t (&birthdays)[per_digest]) const
     {
         uint64_t block[16] = {vendor::from_halves(words[0], swap_bytes(first)), words[1], words[2], words[3],
                               words[4]},
@@ -56,21 +47,10 @@ struct Message {
 
 __global__ void __launch_bounds__(threads, blocks_per_sm) hash_birthdays(Message message, BirthdayBins bins)
 {
-    uint32_t block_first = blockIdx.x * per_block, own_first = block_first + threadIdx.x * per_thread;
-    // The keys move down after each digest, so that they stay in registers with one copy of the hash's code.
-    uint64_t keys[per_thread] = {};
-#pragma unroll 1
-    for (uint32_t done = 0; done < per_thread; done += per_digest) {
-#pragma unroll
-        for (uint32_t i = per_digest; i < per_thread; i++)
-            keys[i - per_digest] = keys[i];
-        message.birthdays(own_first + done, keys + per_thread - per_digest);
-    }
-#pragma unroll
-    for (uint64_t &key : keys)
-        key = own_first < birthday_count ? key : Sorter::absent;
-    dynamic_shared<Sorter>().sort(bins, keys, per_block, block_first,
-                                  [](int i) { return threadIdx.x * per_thread + i; });
+    uint32_t block_first = blockIdx.x * per_block, own_offset = threadIdx.x * per_digest;
+    uint64_t keys[per_digest];
+    message.birthdays(block_first + own_offset, keys);
+    dynamic_shared<Sorter>().sort(bins, keys, per_block, block_first, [&](int i) { return own_offset + i; });
 }
 
 // The matcher compared 42 of the bits. Two lanes hash a match again, and each reports one order of it.
@@ -94,15 +74,19 @@ struct Momentum : CardSolver {
 
     bool create(const solver_setup &setup, error *error)
     {
-        return card.open(setup, 64, error) &&
-               card.allocate([&](Arena &arena) { bins.lay_out(arena); }, error);
+        return card.open(setup, 64, error) && card.allocate(
+                                                  [&](Arena &arena) {
+                                                      bins.lay_out_counts(arena);
+                                                      bins.lay_out_scratch(arena);
+                                                  },
+                                                  error);
     }
 
     void queue(const search &search)
     {
         Message message(search.puzzle);
-        card.launch(hash_birthdays, blocks_for(birthday_count, per_block), threads,
-                    Sorter::shared_bytes(per_block), message, bins);
+        card.launch(hash_birthdays, birthday_count / per_block, threads, Sorter::shared_bytes(per_block),
+                    message, bins);
         launch_match_bins(card, bins);
         card.launch(confirm, 2 * Matches::capacity / vendor::warp_size, vendor::warp_size, 0, message,
                     bins.matches, card.begin_results());

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "gpu/cuda/matcher.cuh"
+#ifndef X_SORT
+#define X_SORT 768
+#endif
 
 // `Shape` is that of the layer whose pairs these are; each of its buckets makes about `Mean`.
 template <class Shape, int Mean, int BinBits>
 struct PairList {
     using KeyBins = Bins<BinBits, int((size_t(Shape::buckets) * Mean) >> BinBits)>;
-    static constexpr int row = Shape::pairs, slot_bits = bits_for(Shape::slots);
+    static constexpr int row = Shape::pairs, slot_bits = Shape::slot_bits;
     static constexpr int key_bits = 64 - 2 * slot_bits;
     static constexpr uint64_t blank = ~uint64_t(0);
     static_assert(key_bits >= BinBits + 32, "an entry holds all that the matcher compares");
@@ -17,11 +20,17 @@ struct PairList {
     uint32_t *counts;
     KeyBins bins;
 
-    void lay_out(Arena &arena)
+    void lay_out_counts(Arena &arena)
+    {
+        counts = arena.take<uint32_t>(Shape::buckets);
+        bins.lay_out_counts(arena);
+    }
+
+    // This part may hold something else until the last round.
+    void lay_out_scratch(Arena &arena)
     {
         entries = arena.take<uint64_t>(size_t(Shape::buckets) * row);
-        counts = arena.take<uint32_t>(Shape::buckets);
-        bins.lay_out(arena);
+        bins.lay_out_scratch(arena);
     }
 
     // Every thread of the block calls this. `key_of(pair, key)` returns false for a pair to leave out.
@@ -42,12 +51,13 @@ struct PairList {
     // The addresses of the two records that the pair at `position` joins.
     DEVICE uint2 parents(uint32_t position) const
     {
-        uint32_t slots = uint32_t(entries[position]), first = position / row * Shape::slots;
-        return {first + (slots >> slot_bits & low_bits(slot_bits)), first + (slots & low_bits(slot_bits))};
+        uint32_t slots = uint32_t(entries[position]), bucket = position / row;
+        return {Shape::address(bucket, slots >> slot_bits & low_bits(slot_bits)),
+                Shape::address(bucket, slots & low_bits(slot_bits))};
     }
 
     // Leaves the positions of the pairs with equal keys in bins.matches.
-    void launch_match(Card &card) const;
+    void launch_match(Card &card, bool overlapped) const;
 
     static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
 };
@@ -74,12 +84,12 @@ __global__ void __launch_bounds__(List::threads_max)
 }
 
 template <class Shape, int Mean, int BinBits>
-void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
+void PairList<Shape, Mean, BinBits>::launch_match(Card &card, bool overlapped) const
 {
     // The more keys a block sorts at once, the longer its runs. The margin is five deviations or more.
     using Sorter = BinSorter<KeyBins>;
     auto capacity_for = [](int rows) { return rows * Mean + rows * Mean / 16 + 512; };
-    int rows = threads_max * entries_per_thread / row;
+    int rows = (overlapped ? X_SORT : threads_max) * entries_per_thread / row;
     while (Sorter::shared_bytes(capacity_for(rows)) > card.shared_available())
         rows--;
     constexpr int warp_entries = vendor::warp_size * entries_per_thread;

@@ -7,7 +7,7 @@
 #include "gpu/cuda/hits.cuh"
 #include "gpu/cuda/sha256.cuh"
 #ifndef X_BLOCKS
-#define X_BLOCKS 8
+#define X_BLOCKS 4
 #endif
 #ifndef X_PASSES
 #define X_PASSES 1
@@ -121,15 +121,6 @@ DEVICE uint32_t condense(const Header &header, uint32_t nonce_word, const Line &
     return swap_bytes(hmac.finish(salted, {{1, end_mark}}, sizeof line + 4).words[7]);
 }
 
-DEVICE uint32_t add(uint32_t a, uint32_t b)
-{
-#ifdef X_PLAIN
-    return a + b;
-#else
-    return vendor::add_by_multiplier(a, b);
-#endif
-}
-
 // Each half of the line in turn takes in the other, and goes through Salsa20/8.
 DEVICE void block_mix(Line &line)
 {
@@ -147,14 +138,14 @@ DEVICE void block_mix(Line &line)
                 int along = (line_number + place) % 4;
                 return quarter / 4 % 2 ? x[4 * line_number + along] : x[4 * along + line_number];
             };
-            at(1) ^= rotate_right(add(at(0), at(3)), 32 - 7);
-            at(2) ^= rotate_right(add(at(1), at(0)), 32 - 9);
-            at(3) ^= rotate_right(add(at(2), at(1)), 32 - 13);
-            at(0) ^= rotate_right(add(at(3), at(2)), 32 - 18);
+            at(1) ^= rotate_right(at(0) + at(3), 32 - 7);
+            at(2) ^= rotate_right(at(1) + at(0), 32 - 9);
+            at(3) ^= rotate_right(at(2) + at(1), 32 - 13);
+            at(0) ^= rotate_right(at(3) + at(2), 32 - 18);
         }
 #pragma unroll
         for (int i = 0; i < 16; i++)
-            own[i] = add(own[i], x[i]);
+            own[i] += x[i];
     }
 }
 
@@ -171,7 +162,13 @@ struct Scratchpad {
         __syncwarp();
 #pragma unroll
         for (int turn = 0; turn < line_parts; turn++)
+#ifdef X_CS
+            __stcs(stored(step, turn), staged(owner(turn), own_part()));
+#elif defined X_CG
+            __stcg(stored(step, turn), staged(owner(turn), own_part()));
+#else
             *stored(step, turn) = staged(owner(turn), own_part());
+#endif
         __syncwarp();
     }
 

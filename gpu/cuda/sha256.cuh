@@ -6,12 +6,6 @@
 #pragma once
 
 #include "gpu/cuda/bits.cuh"
-#ifndef X_SHIFTS
-#define X_SHIFTS 2
-#endif
-#ifndef X_FUSE
-#define X_FUSE 1
-#endif
 
 namespace sha256
 {
@@ -66,22 +60,13 @@ ANYWHERE Word sum(const Word (&terms)[Count])
 // `base` plus the XOR of three rotations. The card can rotate and add in one instruction.
 ANYWHERE Word add_big_sigma(Word base, Word x, int first, int second, int third)
 {
-#if X_FUSE
     uint32_t mixed = x.value ^ rotate_right(x.value, second - first) ^ rotate_right(x.value, third - first);
     return {base.value + rotate_right(mixed, first), base.varies || x.varies};
-#else
-    return sum({base,
-                {rotate_right(x.value, first) ^ rotate_right(x.value, second) ^ rotate_right(x.value, third),
-                 x.varies}});
-#endif
 }
 
 ANYWHERE Word small_sigma(Word x, int first, int second, int shift)
 {
-    uint32_t shifted = x.varies && (X_SHIFTS == 2 || (X_SHIFTS == 1 && shift == 3))
-                           ? vendor::shift_right_by_multiplier(x.value, shift)
-                           : x.value >> shift;
-    return {rotate_right(x.value, first) ^ rotate_right(x.value, second) ^ shifted, x.varies};
+    return {rotate_right(x.value, first) ^ rotate_right(x.value, second) ^ x.value >> shift, x.varies};
 }
 
 // `start` is taken not to vary.

@@ -1,17 +1,13 @@
 // SHA-256d of Bitcoin's header.
 #include "gpu/cuda/hits.cuh"
 #include "gpu/cuda/sha256.cuh"
-#ifndef X_THREADS
-#define X_THREADS 256
-#endif
 
 namespace
 {
 
 using namespace sha256;
 
-constexpr uint32_t threads = X_THREADS, nonces_per_thread = 32,
-                   nonces_per_block = threads * nonces_per_thread;
+constexpr uint32_t threads = 256, nonces_per_thread = 32, nonces_per_block = threads * nonces_per_thread;
 constexpr uint32_t nonces_per_multiprocessor = 1 << 21;
 
 __global__ void __launch_bounds__(threads) search_sha256d(Header header, Hits hits)

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "gpu/cuda/bits.cuh"
-#ifndef X_ADD
-#define X_ADD 0
-#endif
 
 namespace sha512
 {
@@ -44,18 +41,6 @@ DEVICE uint64_t two_rotations(uint64_t x, int first, int second)
     return rotate_left(x, 64 - first) ^ rotate_left(x, 64 - second);
 }
 
-DEVICE uint64_t add(uint64_t a, uint64_t b, bool aside)
-{
-    if (!aside)
-        return a + b;
-    uint64_t wide;
-    asm("mad.wide.u32 %0, %1, %2, %3;"
-        : "=l"(wide)
-        : "r"(uint32_t(b)), "r"(vendor::powers_of_two[0]), "l"(a));
-    return vendor::from_halves(uint32_t(wide),
-                               vendor::add_by_multiplier(uint32_t(b >> 32), uint32_t(wide >> 32)));
-}
-
 // `w` is the padded block, and is used up.
 DEVICE void hash_block(uint64_t (&w)[16], uint64_t (&digest)[8])
 {
@@ -67,16 +52,14 @@ DEVICE void hash_block(uint64_t (&w)[16], uint64_t (&digest)[8])
     for (int round = 0; round < 80; round++) {
         uint64_t &word = w[round % 16], early = w[(round + 1) % 16], late = w[(round + 14) % 16];
         if (round >= 16)
-            word = add(word + w[(round + 9) % 16] + (two_rotations(early, 1, 8) ^ early >> 7),
-                       two_rotations(late, 19, 61) ^ late >> 6, X_ADD >= 1 && round > 20);
+            word += w[(round + 9) % 16] + (two_rotations(early, 1, 8) ^ early >> 7) +
+                    (two_rotations(late, 19, 61) ^ late >> 6);
         auto at = [&](int letter) -> uint64_t & { return v[(80 + letter - round) % 8]; };
         uint64_t a = at(0), b = at(1), c = at(2), &d = at(3), e = at(4), f = at(5), g = at(6), &h = at(7);
-        uint64_t common =
-            add(add(round_constant(round) + word + h, (e & f) ^ (~e & g), X_ADD >= 2 && round > 2),
-                two_rotations(e, 14, 18) ^ rotate_left(e, 64 - 41), X_ADD >= 2 && round > 2);
-        d = add(d, common, X_ADD >= 1 && round > 2);
-        h = add(add(common, (a & b) ^ (a & c) ^ (b & c), X_ADD >= 3 && round > 2),
-                two_rotations(a, 28, 34) ^ rotate_left(a, 64 - 39), X_ADD >= 3 && round > 2);
+        uint64_t common = round_constant(round) + word + h + ((e & f) ^ (~e & g)) +
+                          (two_rotations(e, 14, 18) ^ rotate_left(e, 64 - 41));
+        d += common;
+        h = common + ((a & b) ^ (a & c) ^ (b & c)) + (two_rotations(a, 28, 34) ^ rotate_left(a, 64 - 39));
     }
 #pragma unroll
     for (int i = 0; i < 8; i++)

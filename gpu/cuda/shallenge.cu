@@ -4,16 +4,13 @@
 // that varies in the loop, and the same for a whole warp. The thread fixes digits 2 to 5, in word 12.
 #include "gpu/cuda/hits.cuh"
 #include "gpu/cuda/sha256.cuh"
-#ifndef X_THREADS
-#define X_THREADS 256
-#endif
 
 namespace
 {
 
 using namespace sha256;
 
-constexpr uint32_t base = 64, threads = X_THREADS, nonces_per_run = base * base;
+constexpr uint32_t base = 64, threads = 256, nonces_per_run = base * base;
 constexpr uint32_t nonces_per_multiprocessor = 1 << 22;
 
 __constant__ char digits[] = SHALLENGE_DIGITS;

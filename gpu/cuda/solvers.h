@@ -12,8 +12,9 @@ extern "C" {
 #include "gpu/solver.h"
 
 extern const struct solver_ops cuda_beamhash3, cuda_beamhash2, cuda_beamhash1, cuda_equihash144_5,
-    cuda_equihash192_7, cuda_equihash200_9, cuda_equihash125_4, cuda_equihash96_5, cuda_sha256d,
-    cuda_shallenge, cuda_scrypt, cuda_momentum, cuda_ethash;
+    cuda_equihash192_7, cuda_equihash200_9, cuda_equihash125_4, cuda_equihash96_5, cuda_lean_beamhash3,
+    cuda_lean_equihash144_5, cuda_lean_equihash192_7, cuda_sha256d, cuda_shallenge, cuda_scrypt,
+    cuda_momentum, cuda_ethash;
 
 // Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
 bool cuda_list_devices(struct device *devices, size_t capacity, size_t *count, struct error *error);

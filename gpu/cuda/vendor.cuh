@@ -74,29 +74,18 @@ DEVICE uint32_t funnel_right(uint32_t low, uint32_t high, int shift)
     return __funnelshift_r(low, high, shift);
 }
 
-// Additions, shifts and logic all queue for one pipe, while the multiplier's stands idle beside it. These two
-// send work there, as products with factors that the compiler cannot see through. GTX 10 has no such pipe.
-#define POWERS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-[[maybe_unused]] static __constant__ uint32_t powers_of_two[32] = {
-    POWERS(0), POWERS(4), POWERS(8), POWERS(12), POWERS(16), POWERS(20), POWERS(24), POWERS(28)};
-#undef POWERS
+// Additions, shifts and logic all queue for one pipe, while the multiplier's stands idle beside it. This
+// sends an addition there, as a product with a factor that the compiler cannot see through. GTX 10 has no
+// such pipe.
+[[maybe_unused]] static __constant__ uint32_t opaque_one = 1;
 
 ANYWHERE uint32_t add_by_multiplier(uint32_t a, uint32_t b)
 {
 #if __CUDA_ARCH__ >= 700
-    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(b) : "r"(a), "r"(powers_of_two[0]));
+    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(b) : "r"(a), "r"(opaque_one));
     return b;
 #else
     return a + b;
-#endif
-}
-
-ANYWHERE uint32_t shift_right_by_multiplier(uint32_t word, int count)
-{
-#if __CUDA_ARCH__ >= 700
-    return __umulhi(word, powers_of_two[32 - count]);
-#else
-    return word >> count;
 #endif
 }
 
@@ -209,6 +198,19 @@ constexpr auto destroy_event = cudaEventDestroy;
 constexpr auto fill = cudaMemsetAsync;
 constexpr auto record = cudaEventRecord;
 constexpr auto wait = cudaEventSynchronize;
+
+inline Status queue_behind(Stream stream, Event event)
+{
+    return cudaStreamWaitEvent(stream, event);
+}
+
+// Kernels can share a multiprocessor only if they divide its memory alike between cache and shared memory.
+template <class Kernel>
+Status prefer_shared_memory(Kernel kernel)
+{
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                cudaSharedmemCarveoutMaxShared);
+}
 
 // The blocks of a kernel that one multiprocessor runs at once.
 template <class Kernel>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/cuda/blake2b.cuh"
+#include "gpu/cuda/pipeline.cuh"
 #include "gpu/cuda/wagner_plan.cuh"
 
 template <class V>
@@ -9,10 +10,9 @@ struct Leaves {
     using Plan = LayerPlan<V, 0>;
     using Prefix = blake2b::Prefix<V::header_bytes + V::nonce_bytes>;
     static constexpr int leaf_bytes = (V::n + 7) / 8, per_digest = 512 / V::n;
-    static constexpr int digests_per_thread = V::summed ? 16 : 1, threads = 128;
+    static constexpr int digests_per_task = V::summed ? 16 : 1;
     static constexpr uint32_t count = 1U << V::leaf_bits,
-                              per_block = threads * digests_per_thread * per_digest;
-    static constexpr uint32_t blocks = blocks_for(count, per_block);
+                              tasks = blocks_for(count, digests_per_task *per_digest);
 
     static Prefix prefix_of(const puzzle &puzzle)
     {
@@ -47,19 +47,21 @@ struct Leaves {
 };
 
 template <class V>
-__global__ void __launch_bounds__(Leaves<V>::threads)
+__global__ void __launch_bounds__(hash_threads, hash_blocks_per_sm)
     hash_leaves(typename Leaves<V>::Prefix prefix, WagnerMemory<V> memory)
 {
-    uint32_t first = (blockIdx.x * blockDim.x + threadIdx.x) * Leaves<V>::digests_per_thread;
-    Bits<16> sum = {};
+    share_out(Leaves<V>::tasks, [&](bool, uint32_t task) {
+        Bits<16> sum = {};
 #pragma unroll 1
-    for (int i = 0; i < Leaves<V>::digests_per_thread; i++) {
-        Bits<16> digest = prefix.digest(first + i);
+        for (int i = 0; i < Leaves<V>::digests_per_task; i++) {
+            uint32_t counter = task * Leaves<V>::digests_per_task + i;
+            Bits<16> digest = prefix.digest(counter);
 #pragma unroll
-        for (int word = 0; word < 16; word++)
-            sum.words[word] += digest.words[word];
-        Leaves<V>::scatter(sum, first + i, memory.template layer<0>());
-    }
+            for (int word = 0; word < 16; word++)
+                sum.words[word] += digest.words[word];
+            Leaves<V>::scatter(sum, counter, memory.template layer<0>());
+        }
+    });
 }
 
 // A pair that is equal in its later digits too is made of the same leaves twice, and such pairs multiply.
@@ -77,18 +79,18 @@ __global__ void __launch_bounds__(V::threads) collide(WagnerMemory<V> memory)
     using Child = LayerPlan<V, Number>;
     using Parent = LayerPlan<V, Number + 1>;
     __shared__ Bucket<typename Child::Shape, V::threads> bucket;
-    auto in = memory.template layer<Number>();
-    int pairs = bucket.list_pairs(in, bucket.start_loading(in));
+    int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x);
 
     bucket.for_each_pair(pairs, [&](bool wanted, int, Pair pair) {
         auto a = bucket[pair.first], b = bucket[pair.second], difference = a ^ b;
         typename Parent::Shape::Record parent = {};
         parent.copy(0, Parent::trail_at, difference, Child::key_bits + V::bucket_bits);
-        constexpr int half = Parent::trail_items * Parent::item_bits / 2;
         if constexpr (Parent::anchors_child) {
-            parent.put(Parent::trail_at, half, blockIdx.x * Child::Shape::slots + pair.first);
-            parent.put(Parent::trail_at + half, half, blockIdx.x * Child::Shape::slots + pair.second);
+            constexpr int slot_bits = Child::Shape::slot_bits;
+            parent.put(Parent::trail_at, 2 * slot_bits, pair.second << slot_bits | pair.first);
+            parent.put(Parent::trail_at + 2 * slot_bits, V::bucket_bits, blockIdx.x);
         } else {
+            constexpr int half = Parent::joined_trail_bits / 2;
             parent.copy(Parent::trail_at, half, a, Child::trail_at);
             parent.copy(Parent::trail_at + half, half, b, Child::trail_at);
         }
@@ -102,8 +104,7 @@ __global__ void __launch_bounds__(V::threads) collide_last(WagnerMemory<V> memor
 {
     using Last = LayerPlan<V, WagnerMemory<V>::last>;
     __shared__ Bucket<typename Last::Shape, V::threads> bucket;
-    auto in = memory.template layer<WagnerMemory<V>::last>();
-    int pairs = bucket.list_pairs(in, bucket.start_loading(in));
+    int pairs = bucket.load(memory.template layer<WagnerMemory<V>::last>(), blockIdx.x);
     memory.last_pairs.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = later_digits<Last>(bucket[pair.first] ^ bucket[pair.second]);
         return key != 0;
@@ -151,14 +152,28 @@ private:
                 candidate[i] = lists[Side][i];
         } else {
             using Plan = LayerPlan<V, Number>;
+            constexpr int below = Plan::trail_items * (Plan::anchor == leaves_anchor ? 1 : 2);
             for (int i = threadIdx.x; i < Count; i += threads) {
                 auto record = memory.template layer<Number>().read(lists[Side][i]);
 #pragma unroll
-                for (int item = 0; item < Plan::trail_items; item++)
-                    lists[!Side][i * Plan::trail_items + item] =
-                        record.get(Plan::trail_at + item * Plan::item_bits, Plan::item_bits);
+                for (int which = 0; which < below; which++)
+                    lists[!Side][i * below + which] = follow<Plan>(record, which);
             }
-            descend<Plan::anchor, Count * Plan::trail_items, !Side>(memory, results);
+            descend<Plan::anchor, Count * below, !Side>(memory, results);
+        }
+    }
+
+    // One of the indices or addresses that a record's trail names.
+    template <class Plan, class Record>
+    static DEVICE uint32_t follow(const Record &record, int which)
+    {
+        if constexpr (Plan::anchor == leaves_anchor) {
+            return record.get(Plan::trail_at + which * Plan::item_bits, Plan::item_bits);
+        } else {
+            using Shape = typename LayerPlan<V, Plan::anchor>::Shape;
+            int link_at = Plan::trail_at + which / 2 * Plan::item_bits;
+            return Shape::address(record.get(link_at + 2 * Shape::slot_bits, Shape::bucket_bits),
+                                  record.get(link_at + which % 2 * Shape::slot_bits, Shape::slot_bits));
         }
     }
 
@@ -194,33 +209,42 @@ __global__ void __launch_bounds__(Recovery<V>::threads) recover(WagnerMemory<V> 
 }
 
 template <class V>
-struct Wagner : CardSolver {
+struct WagnerStages {
+    static constexpr bool hashes_ahead = V::hashes_ahead;
+    static constexpr uint32_t hash_tasks = Leaves<V>::tasks;
+
     WagnerMemory<V> memory;
 
-    bool create(const solver_setup &setup, error *error)
+    bool create(Card &card, const solver_setup &setup, error *error)
     {
         return card.open(setup, 24, error) &&
                card.allocate([&](Arena &arena) { memory.lay_out(arena); }, error);
     }
 
-    void queue(const search &search)
+    void hash(Card &card, const puzzle &puzzle, uint32_t blocks, uint32_t threads)
     {
-        card.launch(hash_leaves<V>, Leaves<V>::blocks, Leaves<V>::threads, 0,
-                    Leaves<V>::prefix_of(search.puzzle), memory);
-        launch_rounds<0>();
-        memory.last_pairs.launch_match(card);
+        card.launch(hash_leaves<V>, blocks, threads, 0, Leaves<V>::prefix_of(puzzle), memory.next());
+    }
+
+    template <int Number = 0>
+    void scatter_rounds(Card &card)
+    {
+        if (Number == 0)
+            memory = memory.next();
+        if constexpr (Number < WagnerMemory<V>::last) {
+            card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory);
+            scatter_rounds<Number + 1>(card);
+        }
+    }
+
+    void finish(Card &card, bool overlapped)
+    {
+        card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory);
+        memory.last_pairs.launch_match(card, overlapped);
         card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
         card.end_results();
     }
-
-    template <int Number>
-    void launch_rounds()
-    {
-        if constexpr (Number == WagnerMemory<V>::last) {
-            card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory);
-        } else {
-            card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory);
-            launch_rounds<Number + 1>();
-        }
-    }
 };
+
+template <class V>
+using Wagner = Pipeline<WagnerStages<V>>;

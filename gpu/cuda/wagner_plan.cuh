@@ -2,8 +2,8 @@
 //
 // A record holds, from its low bit up: the key (its digit less the bits of its bucket), the later digits, and
 // a trail. The trail leads back to the leaves. It starts as a leaf's index, and a parent's is its children's
-// side by side. Where that no longer fits, it starts again as the addresses of the two children, whose layer
-// is then an anchor and has to last until the search ends.
+// side by side. Where that no longer fits, it starts again as a link: the bucket and two slots of the
+// children, whose layer is then an anchor and has to last until the search ends.
 #pragma once
 
 #include "gpu/cuda/pair_list.cuh"
@@ -20,6 +20,11 @@ struct VariantDefaults {
     static constexpr int leaf_slots = 0, leaf_pairs = 0; // where layer 0 differs
     static constexpr int threads = 256;
     static constexpr int bin_bits = 10;
+
+    static constexpr bool lean = false; // records have 16 bytes where they can, and not 32
+    // What the table that is spare at the end of a search takes: the next nonce's leaves, or else the last
+    // pairs.
+    static constexpr bool hashes_ahead = true;
 };
 
 constexpr int leaves_anchor = -1;
@@ -30,7 +35,7 @@ struct LayerPlan;
 // Stands before layer 0, to end the recursion.
 template <class V>
 struct LayerPlan<V, -1> {
-    static constexpr int address_bits = 0, trail_items = 0, item_bits = 0, anchor = leaves_anchor, table = -1;
+    static constexpr int link_bits = 0, trail_items = 0, item_bits = 0, anchor = leaves_anchor, table = -1;
     static constexpr unsigned anchored_tables = 0;
 };
 
@@ -47,17 +52,21 @@ struct LayerPlan {
     static constexpr int key_bits = digit_bits - V::bucket_bits - (is_leaves ? V::blank_bits : 0);
     static constexpr int later_bits = V::n - (Number + 1) * digit_bits;
     static constexpr int trail_at = key_bits + later_bits;
-    static constexpr int bytes = 32;
+    static constexpr int joined_trail_bits =
+        is_leaves ? V::leaf_bits : 2 * Child::trail_items * Child::item_bits;
+    static constexpr bool narrow =
+        trail_at + joined_trail_bits <= 128 || (!is_leaves && trail_at + Child::link_bits <= 128);
+    static constexpr int bytes = V::lean && narrow ? 16 : 32;
 
     using Shape =
         LayerShape<bytes, V::bucket_bits, key_bits, is_leaves && V::leaf_slots ? V::leaf_slots : V::slots,
                    is_leaves && V::leaf_pairs ? V::leaf_pairs : V::pairs>;
-    static constexpr int address_bits = bits_for(size_t(Shape::buckets) * Shape::slots);
+    static constexpr int link_bits = V::bucket_bits + 2 * Shape::slot_bits;
 
-    static constexpr bool anchors_child = trail_at + 2 * Child::trail_items * Child::item_bits > 8 * bytes;
-    static constexpr int trail_items = is_leaves ? 1 : anchors_child ? 2 : 2 * Child::trail_items;
+    static constexpr bool anchors_child = trail_at + joined_trail_bits > 8 * bytes;
+    static constexpr int trail_items = is_leaves || anchors_child ? 1 : 2 * Child::trail_items;
     static constexpr int item_bits = is_leaves       ? V::leaf_bits
-                                     : anchors_child ? Child::address_bits
+                                     : anchors_child ? Child::link_bits
                                                      : Child::item_bits;
     static constexpr int anchor = anchors_child ? Number - 1 : Child::anchor;
     static_assert(trail_at + trail_items * item_bits <= 8 * bytes, "the record is too narrow");
@@ -75,23 +84,41 @@ struct WagnerMemory {
     template <int Number>
     using ShapeOf = typename LayerPlan<V, Number>::Shape;
 
-    uint4 *tables[last + 1];
-    uint32_t *counts[2];
+    using Last = LayerPlan<V, last>;
+    static constexpr int spare = lowest_clear_bit(Last::anchored_tables | 1U << Last::table);
+
+    uint4 *tables[last + 2];
+    uint32_t *counts[last + 1];
     PairList<ShapeOf<last>, V::last_pairs, V::bin_bits> last_pairs;
 
     template <int Number>
     ANYWHERE Layer<ShapeOf<Number>> layer() const
     {
-        return {tables[LayerPlan<V, Number>::table], counts[Number % 2]};
+        return {tables[LayerPlan<V, Number>::table], counts[Number]};
     }
 
     void lay_out(Arena &arena)
     {
-        for (int table = 0; table <= last; table++)
-            tables[table] = arena.take<uint4>(parts_of(table));
         for (uint32_t *&each : counts)
             each = Layer<ShapeOf<0>>::take_counts(arena);
-        last_pairs.lay_out(arena);
+        for (int table = 0; table < last + 2; table++)
+            if (table != spare)
+                tables[table] = arena.take<uint4>(parts_of(table));
+        last_pairs.lay_out_counts(arena);
+
+        Arena shared_with_spare = arena;
+        tables[spare] = arena.take<uint4>(std::max(parts_of(spare), V::hashes_ahead ? parts_of(0) : 0));
+        last_pairs.lay_out_scratch(V::hashes_ahead ? arena : shared_with_spare);
+        arena.cover(shared_with_spare);
+    }
+
+    // The same memory, as the next search uses it.
+    WagnerMemory next() const
+    {
+        WagnerMemory swapped = *this;
+        if (V::hashes_ahead)
+            std::swap(swapped.tables[0], swapped.tables[spare]);
+        return swapped;
     }
 
 private:
@@ -100,7 +127,8 @@ private:
     {
         size_t own = LayerPlan<V, Number>::table == table ? ShapeOf<Number>::total_parts : 0;
         if constexpr (Number > 0)
-            return own > parts_of<Number - 1>(table) ? own : parts_of<Number - 1>(table);
+            return std::max(own, parts_of<Number - 1>(table));
         return own;
     }
+    static_assert(last > 0, "the leaves' counts are free while the last layer is read");
 };
