@@ -100,5 +100,5 @@ bench: $(BUILD)/adit
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include systemd/packaging.mk tests/tests.mk
 -include $(call sources,$(BUILD)/obj,*.d)

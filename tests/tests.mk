@@ -72,9 +72,10 @@ lint:
 		'clang-format --dry-run --Werror $(FORMATTED_FILES)' \
 		'$(CC) $(ALL_CFLAGS) -Werror -fsyntax-only $(C_FILES)' \
 		'$(MAKE) $(JOBS) -k tidy' \
+		'python3 tests/includes.py' \
 		'shellcheck -x $(SHELL_FILES)' \
 		'flake8 $(PYTHON_FILES)' \
-		'mypy --strict --cache-dir $(BUILD)/mypy tests/tally.py $(filter-out tests/%,$(PYTHON_FILES))'
+		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py) $(filter-out tests/%,$(PYTHON_FILES))'
 
 # `make tidy/gpu/solver.c` checks one file.
 tidy: $(addprefix tidy/,$(C_FILES))
