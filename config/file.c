@@ -111,7 +111,7 @@ static bool trim_value(const struct option_spec *option, char *value, struct err
 {
     if (*value == '"' || *value == '\'') {
         for (char *close = value; (close = strchr(close + 1, *value));)
-            if (is_comment_or_end(close + 1)) {
+            if (strchr(BLANKS, close[1]) && is_comment_or_end(close + 1)) {
                 *close = '\0';
                 memmove(value, value + 1, (size_t)(close - value));
                 return true;
