@@ -29,7 +29,7 @@ enum {
 #define NUMBER(member, least_, most_) SETS(read_number, member), .least = (least_), .most = (most_)
 #define SECONDS(member) SETS(read_seconds, member), .least = 0.001, .most = 1e7
 #define MEBIBYTES(member) NUMBER(member, 1, 1 << 24)
-#define HEX(member, most_) SETS(read_hex, member), .most = (most_)
+#define HEX(member, most_) SETS(read_hex_argument, member), .most = (most_)
 #define POOL(reader, traits_) .commands = MINE, .traits = PER_POOL | (traits_), .read = (reader)
 #define POOL_SETS(reader, member, traits_) POOL(reader, traits_), FIELD_OF(struct pool_draft, settings.member)
 

@@ -108,7 +108,7 @@ bool read_seconds(const struct option_spec *option, const char *text, void *fiel
     return true;
 }
 
-bool read_hex(const struct option_spec *option, const char *text, void *field, struct error *error)
+bool read_hex_argument(const struct option_spec *option, const char *text, void *field, struct error *error)
 {
     struct hex_argument *hex = field;
     text += strncasecmp(text, "0x", 2) == 0 ? 2 : 0;

@@ -19,5 +19,5 @@ bool value_copy(char *field, size_t size, const char *text, struct error *error)
 // hold zero bytes and has one after its end.
 char *value_load_file(const char *path, size_t limit, size_t *size, struct error *error);
 
-option_reader read_text, read_switch, read_inverted_switch, read_number, read_seconds, read_hex,
+option_reader read_text, read_switch, read_inverted_switch, read_number, read_seconds, read_hex_argument,
     read_log_format, read_api;
