@@ -20,7 +20,7 @@ static const struct known_answer {
     {"equihash144_5", 1, 1, 0, 3, 0xa4219186a2a372ce},
     {"equihash192_7", 6, 1, 0, 2, 0x2915fa499f922185},
     {"equihash200_9", 1, 1, 0, 5, 0x2dbdfec96cfb6717},
-    {"equihash125_4", 0, 1, 0, 0, 0},
+    {"equihash125_4", 0, 1, 0, 2, 0xb287ec1da3fc79fd},
     {"equihash96_5", 1, 1, 0, 3, 0x959bee275221bc0b},
     {"equihash48_5", 11, 1, 0, 2, 0xdfb11df21264c253},
     {"momentum", 0, 1, 0, 2, 0x227abd190b7f94d3},
