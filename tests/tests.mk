@@ -15,7 +15,7 @@ TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PY
 
 .PHONY: test test-programs vectors fuzz lint tidy format
 
-test-programs: $(addprefix $(BUILD)/,$(if $(wildcard daemon/main.c),adit adit-standin) unit-tests layout-tests) $(NVML_STANDIN)
+test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests layout-tests) $(NVML_STANDIN)
 
 $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
