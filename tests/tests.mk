@@ -1,4 +1,4 @@
-# The test programs, and the targets test, vectors, fuzz and lint. The Makefile includes this.
+# The test programs, and the targets that run and lint them. The Makefile includes this.
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 ADIT_SHARED ?= $(abspath ../shared)
@@ -13,7 +13,7 @@ NVML_STANDIN := $(if $(wildcard tests/nvml/*.c),$(BUILD)/nvml/libnvidia-ml.so.1)
 CHECK_LIBS = $(shell pkg-config --libs check)
 TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PYTHONDONTWRITEBYTECODE=1
 
-.PHONY: test test-programs vectors fuzz lint tidy format
+.PHONY: test test-programs test-packages judge vectors fuzz lint tidy format
 
 test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests layout-tests) $(NVML_STANDIN)
 
@@ -39,6 +39,14 @@ test:
 	@$(MAKE) $(JOBS) test-programs
 	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests \
 		$(if $(wildcard tests/e2e/test_*.py),'python3 -m unittest discover -s tests/e2e')
+
+test-packages:
+	@$(NEED) --install $(NEEDS) test deb packages
+	+$(TEST_ENVIRONMENT) python3 tests/packages.py
+
+# Needs $(ADIT_SHARED)/judge.
+judge: $(BUILD)/adit
+	$(TEST_ENVIRONMENT) python3 tests/judge/run.py quirks
 
 # Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.
 vectors: $(BUILD)/vector-tests
