@@ -1,4 +1,4 @@
-"""What make install, deb and dist produce. `make test-packages` runs this; it installs nothing on the system."""
+"""What make install, deb and dist produce. `make test-packages` runs this; the system stays as it is."""
 import os
 import re
 import subprocess
@@ -33,7 +33,7 @@ class Packages(unittest.TestCase):
 
     def assert_hardened(self, program: Path) -> None:
         elf = run("readelf", "--wide", "--program-headers", "--dynamic", "--dyn-syms", program)
-        for mark in (r"Flags: NOW PIE", r"GNU_RELRO", r"GNU_STACK.* RW  ", r"__stack_chk_fail", r"printf_chk"):
+        for mark in ("Flags: NOW PIE", "GNU_RELRO", "GNU_STACK.* RW  ", "__stack_chk_fail", "printf_chk"):
             self.assertRegex(elf, mark)
 
     def test_install_keeps_a_config_and_uninstall_leaves_only_that(self) -> None:
