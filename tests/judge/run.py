@@ -163,7 +163,7 @@ def main() -> int:
     rates = {algo: measure_rate(options, algo) for algo in dict.fromkeys(run.algo for run in runs)}
     with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
         passed = sum(pool.map(lambda run: play(options, run, rates[run.algo]), runs))
-    print(f"{passed} of {len(runs)} judge runs passed")
+    print(f"{passed} passed, {len(runs) - passed} failed, 0 skipped")
     return 0 if runs and passed == len(runs) else 1
 
 

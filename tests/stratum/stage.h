@@ -1,0 +1,47 @@
+// A client on a real loop, and Beam pools on loopback that do what the test tells them.
+#pragma once
+
+#include "stratum/transport/lines.h"
+#include "stratum/transport/socket.h"
+#include "tests/stratum/script.h"
+
+struct fake_pool {
+    uv_tcp_t listener;
+    struct address address;
+    uv_tcp_t *miner; // the newest connection, while it lasts
+    struct lines lines;
+    bool withholds_jobs;
+    int code; // the answer to shares; 0 for none
+    unsigned connections, jobs, shares;
+};
+
+extern struct stage {
+    uv_loop_t loop;
+    uv_timer_t pulse;
+    struct stratum_settings settings;
+    struct fake_pool pools[3];
+    struct client *client;
+    struct job *job;
+    unsigned idlings; // times that the client gave no job
+    unsigned outcomes[OUTCOME_DROPPED + 1];
+    char notices[16384];
+    char reason[256]; // of the last verdict
+} stage;
+
+// The time-outs are long, so that only one that a test shortens can run out.
+void stage_prepare(size_t pools);
+void stage_start(void);
+// Fails unless everything has closed.
+void stage_finish(void);
+
+// A pool's job has the id "POOL.SERIAL".
+void fake_send_job(struct fake_pool *pool);
+void fake_send(struct fake_pool *pool, const char *format, ...) PRINTF_LIKE(2);
+void fake_hang_up(struct fake_pool *pool);
+
+void submit_for(struct job *job, unsigned count);
+bool is_mining(const char *job_id);
+
+#define RUN_UNTIL(condition)                                                                                 \
+    for (double deadline_ = clock_now() + 60; !(condition); uv_run(&stage.loop, UV_RUN_ONCE))                \
+    ck_assert_msg(clock_now() < deadline_, "never came true: %s\n%.1500s", #condition, stage.notices)

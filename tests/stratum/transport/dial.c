@@ -1,0 +1,110 @@
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/stratum/stage.h"
+
+static atomic_bool lookups_may_end;
+static atomic_uint lookups;
+
+// Stands in for the resolver, in libuv too. A name such as "::1+127.0.0.1.test" has the addresses that it
+// lists.
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *req, struct addrinfo **pai)
+{
+    __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
+    const char *suffix = name ? strstr(name, ".test") : NULL;
+    if (!suffix || req->ai_flags & AI_NUMERICHOST)
+        return real(name, service, req, pai);
+    lookups++;
+    while (strcmp(name, "hangs.test") == 0 && !lookups_may_end)
+        usleep(1000);
+    char list[HOST_SIZE], *rest = list;
+    snprintf(list, sizeof list, "%.*s", (int)(suffix - name), name);
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
+    for (; rest; pai = &(*pai)->ai_next)
+        if (real(strsep(&rest, "+"), service, &hints, pai) != 0)
+            return EAI_NONAME;
+    return 0;
+}
+
+static void name_pool(size_t index, const char *host)
+{
+    snprintf(stage.settings.pools[index].address.host, HOST_SIZE, "%s", host);
+}
+
+// Linux drops a SYN once a listener's backlog is full, as a dead route does. The test's end closes the
+// sockets.
+static void swallow_connections(const char *host, uint16_t port)
+{
+    struct sockaddr_in name;
+    uv_ip4_addr(host, port, &name);
+    int listener = socket(AF_INET, SOCK_STREAM, 0), filler = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert(!bind(listener, (struct sockaddr *)&name, sizeof name) && !listen(listener, 0) &&
+              !connect(filler, (struct sockaddr *)&name, sizeof name));
+}
+
+// A port that is bound and does not listen refuses. Without IPv6 the bind fails, and so will the client.
+static void refuse_connections(const char *host, uint16_t port)
+{
+    struct sockaddr_in6 name;
+    if (uv_ip6_addr(host, port, &name) != 0)
+        uv_ip4_addr(host, port, (struct sockaddr_in *)&name);
+    int bound = bind(socket(name.sin6_family, SOCK_STREAM, 0), (struct sockaddr *)&name, sizeof name);
+    ck_assert(bound == 0 || errno != EADDRINUSE);
+}
+
+START_TEST(dead_addresses_are_passed_over_and_the_name_is_looked_up_afresh)
+{
+    stage_prepare(1);
+    swallow_connections("127.0.0.2", stage.pools[0].address.port);
+    refuse_connections("::1", stage.pools[0].address.port);
+    refuse_connections("127.0.0.3", stage.pools[0].address.port);
+    name_pool(0, "::1+127.0.0.2+127.0.0.3+127.0.0.1.test");
+    stage_start();
+    RUN_UNTIL(is_mining("0.1"));
+    ck_assert_has(stage.notices, "logged in (at 127.0.0.1:");
+    fake_hang_up(&stage.pools[0]);
+    RUN_UNTIL(is_mining("0.2"));
+    ck_assert_uint_eq(lookups, 2);
+    stage_finish();
+}
+END_TEST
+
+START_TEST(a_lookup_or_a_connect_that_never_returns_counts_towards_failover)
+{
+    stage_prepare(3);
+    stage.settings.connect_timeout = 0.5;
+    name_pool(0, "hangs.test");
+    name_pool(1, "127.0.0.2");
+    swallow_connections("127.0.0.2", stage.pools[1].address.port);
+    stage_start();
+    RUN_UNTIL(stage.job);
+    ck_assert_has(stage.notices, "the lookup of hangs.test took over 0.5 s");
+    ck_assert_has(stage.notices, "connecting to 127.0.0.2 took over 0.5 s");
+    lookups_may_end = true;
+    stage_finish();
+}
+END_TEST
+
+START_TEST(failures_are_named_and_the_client_closes_in_mid_lookup)
+{
+    stage_prepare(3);
+    name_pool(0, "unknown.test");
+    name_pool(1, "127.0.0.3");
+    refuse_connections("127.0.0.3", stage.pools[1].address.port);
+    name_pool(2, "hangs.test");
+    stage_start();
+    RUN_UNTIL(lookups == 2);
+    ck_assert_has(stage.notices, "cannot look up unknown.test");
+    ck_assert_has(stage.notices, ": connection refused");
+    client_close(stage.client);
+    stage.client = NULL;
+    uv_run(&stage.loop, UV_RUN_NOWAIT);
+    lookups_may_end = true;
+    stage_finish();
+}
+END_TEST
+
+SUITE("stratum/dial", dead_addresses_are_passed_over_and_the_name_is_looked_up_afresh,
+      a_lookup_or_a_connect_that_never_returns_counts_towards_failover,
+      failures_are_named_and_the_client_closes_in_mid_lookup)
