@@ -9,7 +9,6 @@
 """
 import os
 import re
-import signal
 import socket
 import subprocess
 import tempfile
@@ -17,6 +16,7 @@ import threading
 import time
 import unittest
 from pathlib import Path
+from signal import SIGTERM
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ADIT_BUILD", ROOT / "build"))
@@ -97,7 +97,7 @@ class Adit:
         self.reader.join()
         return self.process.returncode
 
-    def stop(self, number=signal.SIGTERM):
+    def stop(self, number=SIGTERM):
         self.signal(number)
         return self.wait()
 

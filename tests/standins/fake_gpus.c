@@ -19,7 +19,7 @@ struct fake {
     int ordinal;
     bool built_before_rot, failed;
     struct search queue[DEPTH];
-    unsigned queued, collected;
+    unsigned queued, collected, fruitful;
     uint32_t words[(HITS_MAX + 1) * CANDIDATE_WORDS_MAX];
 };
 
@@ -127,14 +127,15 @@ static bool collect(struct solver *solver, struct findings *findings, struct err
     uv_sleep(behaves(self->ordinal, "crawl") ? CRAWL_MILLISECONDS : SEARCH_MILLISECONDS);
     if (behaves(self->ordinal, "hang"))
         block_for_ever();
-    self->failed = driver_is_broken || behaves(self->ordinal, "fail");
+    self->failed = driver_is_broken || behaves(self->ordinal, "fail") || (self->fruitful >= 2 && behaves(self->ordinal, "brittle"));
     if (self->failed)
         return fail(error, "CUDA error 700: an illegal memory access was encountered");
     if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
         !self->host->ops->collect(self->host, findings, error))
         return false;
-    falsify(self, findings);
-    return true;
+    self->fruitful += findings->count > 0;
+falsify(self, findings);
+return true;
 }
 
 // The fault spreads only here, so that the card that caused it is always the first to report.

@@ -1,7 +1,8 @@
 // What adit-standin and the unit tests have in place of gpu/backends.c.
 //
 // BeamHash III is replayed, on the CPU too: the header 00 01 ... 1f has 8 solutions, under the nonces
-// 0000000000000000 to 0000000000000002, and any other search finds nothing, at once.
+// 0000000000000000 to 0000000000000002, and any other search finds nothing, at once. A search of
+// BeamHash II or Equihash 144,5 lasts until it is cancelled.
 //
 // The GPUs are the files 0, 1, 2 ... in the folder $ADIT_STANDIN_GPUS. GPU n is at 0000:0n:00.0, has the UUID
 // GPU-0000000n-0000-0000-0000-000000000000, and runs a host solver. Its file is read afresh for each search:
@@ -12,6 +13,7 @@
 //     stuck    never finishes building a solver
 //     crawl    takes half a second for each search
 //     fail     reports an illegal address, and from then on every other card does too
+//     brittle  fails straight after its second search with a result; the first is its known-answer test
 //     lie      adds a false result to each search
 //     rot      spoils all results of the solvers that were built before, as a damaged DAG does
 //     blind    finds nothing
@@ -19,4 +21,4 @@
 
 #include "gpu/solver.h"
 
-extern const struct solver_ops replayed_beamhash3, fake_gpu_wide, fake_gpu_lean;
+extern const struct solver_ops replayed_beamhash3, endless_search, fake_gpu_wide, fake_gpu_lean;
