@@ -123,12 +123,12 @@ bool read_fingerprint(const struct option_spec *option, const char *text, void *
     (void)option;
     struct tls_settings *tls = field;
     char digits[HEX_SIZE(FINGERPRINT_SIZE) + 1] = "";
-    tls->pinned = *text;
+    tls->pinned = true;
     text += strncasecmp(text, "sha256:", 7) == 0 ? 7 : 0;
     for (size_t length = 0; *text && length < sizeof digits - 1; text++)
         if (*text != ':')
             digits[length++] = *text;
-    return !tls->pinned || hex_decode_exactly(digits, tls->fingerprint, FINGERPRINT_SIZE) ||
+    return hex_decode_exactly(digits, tls->fingerprint, FINGERPRINT_SIZE) ||
            fail(error, "a SHA-256 fingerprint has 64 hex digits, with or without colons");
 }
 

@@ -64,7 +64,8 @@ static bool read_address(const char *text, struct address *address, struct error
     if (strncmp(text, ":/", 2) == 0 || strncmp(text, "//", 2) == 0)
         return fail(error, "a scheme ends in ://, as in stratum+tcp://HOST:PORT");
     if (!bracketed && strchr(text, ':') != strrchr(text, ':'))
-        return fail(error, "too many colons; an IPv6 address needs brackets, as in [::1]:3333");
+        return fail(error, "too many colons; each address needs an option of its own, and an IPv6 one needs "
+                           "brackets, as in [::1]:3333");
     if (!length)
         return fail(error, "the host is missing; the form is HOST:PORT");
     if (!bracketed && strspn(address->host, LETTERS_AND_DIGITS "-_.") != length)

@@ -1,0 +1,140 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/config/reading.h"
+
+#define FINGERPRINT "00112233445566778899aabbccddeeff00112233445566778899AABBCCDDEEFF"
+
+static const struct pool_settings *pools_of(const char *line)
+{
+    return accepted(line)->stratum.pools;
+}
+
+START_TEST(options_belong_to_the_pool_before_them)
+{
+    const struct pool_settings *pools =
+        pools_of("-a scrypt -w all --proxy p:9 --port 7 -o a:1 -u first -p one --tls -o b -w own --proxy off "
+                 "-o third:three@c:3");
+    ck_assert(pools[0].tls.enabled && !pools[1].tls.enabled);
+    ck_assert(pools[0].address.port == 1 && pools[1].address.port == 7);
+    ck_assert_str_eq(pools[1].user, "first");
+    ck_assert_str_eq(pools[1].password, "");
+    ck_assert_str_eq(pools[1].worker, "own");
+    ck_assert_str_eq(pools[1].proxy.address.host, "");
+    ck_assert_str_eq(pools[2].user, "third");
+    ck_assert_str_eq(pools[2].password, "three");
+    ck_assert_str_eq(pools[2].worker, "all");
+    ck_assert_uint_eq(pools[2].proxy.address.port, 9);
+    refused("-a scrypt -o a:1 -o b:1 -u w", "-o: a has no user");
+    refused("-a scrypt -u w -o a", "the port is missing");
+}
+END_TEST
+
+START_TEST(a_user_is_kept_byte_for_byte)
+{
+    static const char *const users[] = {"w.rig", "w/rig", "COIN:w.rig#code", "w.rig;pw",
+                                        "a@b.c", "5%25",  "r\xc3\xafg"};
+    for (size_t i = 0; i < COUNT_OF(users); i++)
+        ck_assert_str_eq(pools_of(formatted(MINING "-u %s", users[i]))->user, users[i]);
+    ck_assert_uint_eq(strlen(pools_of(formatted(MINING "-u %s", long_text(1023)))->user), 1023);
+    refused(formatted(MINING "-u %s", long_text(1024)), "-u: is longer than 1023 bytes");
+    refused(MINING "-u r\xefg", "UTF-8 text is expected");
+    refused(MINING "-u w\r", "control character");
+}
+END_TEST
+
+START_TEST(tls_follows_scheme_option_and_algorithm)
+{
+    static const struct {
+        const char *line;
+        bool tls;
+    } cases[] = {
+        {"-a beam -o a:1", true},
+        {"-a beamhash1 -o a:1", true},
+        {"-a beam -o a:1 --tls off", false},
+        {"-a beam -o stratum+tcp://a:1", false},
+        {"-a scrypt -o a:1", false},
+        {"-a scrypt -o TLS://a:1", true},
+        {"-a scrypt -o stratum+tcp://a:1 --tls", true},
+        {"-a scrypt --tls off -o stratum+ssl://a:1", true},
+        {"-a scrypt -o a:1 --tls-insecure", true},
+        {"-a scrypt -o a:1 --tls-fingerprint " FINGERPRINT, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        ck_assert_msg(pools_of(formatted("-u w %s", cases[i].line))->tls.enabled == cases[i].tls, "%s",
+                      cases[i].line);
+    refused("-a scrypt -u w -o ssl://a:1 --tls off", "the URL's scheme asks for TLS");
+    ck_assert_uint_eq(accepted(MINING "--tls off --tls-ca ca.pem")->warning_count, 1);
+}
+END_TEST
+
+START_TEST(a_fingerprint_beats_trusting_all)
+{
+    const struct tls_settings *tls =
+        &pools_of("--tls-insecure " MINING "--tls-fingerprint " FINGERPRINT)->tls;
+    ck_assert(tls->pinned && !tls->insecure && tls->fingerprint[1] == 0x11 && tls->fingerprint[31] == 0xff);
+    ck_assert(pools_of(MINING "--tls-fingerprint sha256:00:11:2233445566778899aabbccddeeff"
+                              "00112233445566778899aabbccddee:ff")
+                  ->tls.pinned);
+    refused(MINING "--tls-fingerprint " FINGERPRINT "00", "64 hex digits");
+    refused(MINING "--tls-fingerprint 0011", "64 hex digits");
+    refused(MINING "--tls-fingerprint ''", "64 hex digits");
+}
+END_TEST
+
+START_TEST(the_scheme_picks_ethereums_dialect)
+{
+    const struct pool_settings *pools =
+        pools_of("-a ethash -u w -o stratum+tcp://a:1 -o stratum1+tcp://a:1 -o stratum2+ssl://a:1");
+    ck_assert(pools[0].ethereum_dialect == ETHEREUM_DETECT && pools[1].ethereum_dialect == ETHEREUM_PROXY);
+    ck_assert(pools[2].ethereum_dialect == ETHEREUM_NICEHASH && pools[2].tls.enabled);
+    refused("-a sha256d -u w -o stratum2+tcp://a:1", "no Stratum V2");
+}
+END_TEST
+
+START_TEST(a_proxy_is_socks5_or_refused)
+{
+    const struct proxy_settings *proxy = &pools_of(MINING "--proxy socks5://me:p%40ss@[::1]:1080")->proxy;
+    ck_assert_str_eq(proxy->address.host, "::1");
+    ck_assert_str_eq(proxy->password, "p@ss");
+    refused(MINING "--proxy http://p:3128", "must speak SOCKS5");
+    refused(MINING "--proxy ''", "the host is missing");
+    refused(formatted(MINING "--proxy me:%s@p:1", long_text(256)), "the login is longer than 255 bytes");
+}
+END_TEST
+
+START_TEST(a_password_comes_from_a_file_or_a_credential)
+{
+    write_file("secret", "\xef\xbb\xbf two words \r\n\r\n");
+    ck_assert_str_eq(pools_of(MINING "--pass-file secret")->password, " two words ");
+    write_file("lines", "one\ntwo\n");
+    refused(MINING "--pass-file lines", "lines: holds a tab, a line break");
+    write_file("empty", "\n");
+    refused(MINING "--pass-file empty", "empty: is empty");
+    refused(MINING "--pass-file absent", "cannot read absent: No such file");
+    refused(MINING "--pass-file /dev/zero", "is larger than");
+
+    unsetenv("CREDENTIALS_DIRECTORY");
+    refused(MINING "--pass-credential secret", "LoadCredential=secret:FILE");
+    ck_assert_uint_eq(accepted("check-config " MINING "--pass-credential secret")->warning_count, 1);
+    setenv("CREDENTIALS_DIRECTORY", ".", true);
+    ck_assert_str_eq(pools_of(MINING "--pass-credential secret")->password, " two words ");
+    refused(MINING "--pass-credential etc/secret", "for a path, use pass-file");
+}
+END_TEST
+
+START_TEST(the_list_of_pools_has_an_end)
+{
+    char line[256] = "-a scrypt -u w", *end = strchr(line, '\0');
+    for (int i = 0; i < POOLS_MAX; i++)
+        end = stpcpy(end, " -o a:1");
+    ck_assert_uint_eq(accepted(line)->stratum.pool_count, 16);
+    refused(formatted("%s -o a:1", line), "more than 16 pools");
+}
+END_TEST
+
+SUITE("pool options", options_belong_to_the_pool_before_them, a_user_is_kept_byte_for_byte,
+      tls_follows_scheme_option_and_algorithm, a_fingerprint_beats_trusting_all,
+      the_scheme_picks_ethereums_dialect, a_proxy_is_socks5_or_refused,
+      a_password_comes_from_a_file_or_a_credential, the_list_of_pools_has_an_end)
