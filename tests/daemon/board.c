@@ -21,7 +21,8 @@ static struct job *small_job(uint32_t work)
 static struct job *bitcoin_job(size_t extranonce2_size, uint32_t time)
 {
     struct job *job = job_create(algo_find("sha256d"));
-    job->coinbase = (struct coinbase){.bytes = must(calloc(1, 8)), .size = 8, .extranonce2_size = extranonce2_size};
+    job->coinbase =
+        (struct coinbase){.bytes = must(calloc(1, 8)), .size = 8, .extranonce2_size = extranonce2_size};
     store_le32(job->puzzle.header + BITCOIN_TIME_AT, time);
     return job;
 }
@@ -62,7 +63,8 @@ START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
     struct board *board = board_create((struct board_rules){0});
     uint64_t seed = 1;
     for (unsigned turn = 0; turn < 2000; turn++) {
-        uint32_t work = (uint32_t)(draw(&seed) % WORKS), asked = 1 + (uint32_t)(draw(&seed) % 1000), count = asked;
+        uint32_t work = (uint32_t)(draw(&seed) % WORKS), asked = 1 + (uint32_t)(draw(&seed) % 1000),
+                 count = asked;
         struct job *job = small_job(work);
         snprintf(job->id, sizeof job->id, "%u", turn);
         job->target = target_from_work(turn);

@@ -48,7 +48,8 @@ START_TEST(outside_text_cannot_forge_a_line_or_steer_a_terminal)
     log_open(open_pipe(), (struct log_style){.brief = true, .colour = true});
     log_debug("left out");
     log_progress("left out");
-    log_warning("%s", "a\nb\r\033[2J\x7f \xc2\x9b \xe2\x80\xa8 \xff \xc0\x8a \xed\xa0\x80 \xe2\x82 caf\xc3\xa9 %n");
+    log_warning("%s",
+                "a\nb\r\033[2J\x7f \xc2\x9b \xe2\x80\xa8 \xff \xc0\x8a \xed\xa0\x80 \xe2\x82 caf\xc3\xa9 %n");
     ck_assert_str_eq(next_line(), "warning: a?b??[2J? ?? ??? ? ?? ??? ?? caf\xc3\xa9 %n\n");
 }
 END_TEST
@@ -64,7 +65,8 @@ START_TEST(any_bytes_make_one_line_of_json)
         log_error("%s", text);
         json_t *object = json_loads(next_line(), 0, NULL);
         const char *time, *level, *message;
-        ck_assert(!json_unpack(object, "{s:s,s:s,s:s!}", "time", &time, "level", &level, "message", &message));
+        ck_assert(
+            !json_unpack(object, "{s:s,s:s,s:s!}", "time", &time, "level", &level, "message", &message));
         ck_assert(strlen(time) == strlen("2026-01-01T00:00:00.000Z") && strcmp(level, "error") == 0);
         ck_assert_uint_eq(strlen(message), LESSER(strlen(text), 2047));
         json_decref(object);

@@ -105,7 +105,8 @@ struct borrower {
 static void borrow(void *argument)
 {
     struct borrower *borrower = argument;
-    borrower->cache = caches_acquire(borrower->caches, algo_find("etchash"), 0, is_set, NULL, &(struct error){0});
+    borrower->cache =
+        caches_acquire(borrower->caches, algo_find("etchash"), 0, is_set, NULL, &(struct error){0});
 }
 
 START_TEST(threads_share_one_cache_and_a_cancelled_build_leaves_none)

@@ -71,10 +71,15 @@ START_TEST(version_1_opens_and_damage_is_named)
     ck_assert(load("{\"version\": 1, \"faults\": [1900000000, 1900000001, 9223372036854775807]}"));
     ck_assert_uint_eq(strikes.count, 0);
 
-    const char *damaged[] = {"", "[]", "{\"version\": 1, \"faults\": [17999", "{\"version\": 1}", "{\"faults\": []}",
+    const char *damaged[] = {"",
+                             "[]",
+                             "{\"version\": 1, \"faults\": [17999",
+                             "{\"version\": 1}",
+                             "{\"faults\": []}",
                              "{\"version\": 1, \"faults\": [1799999000, \"x\"]}"};
     for (size_t i = 0; i < COUNT_OF(damaged); i++)
-        ck_assert(!load(damaged[i]) && strikes.count == 0 && strstr(error.text, "strikes-GPU-1.json is damaged"));
+        ck_assert(!load(damaged[i]) && strikes.count == 0 &&
+                  strstr(error.text, "strikes-GPU-1.json is damaged"));
     ck_assert(!load("{\"version\": 2}") && strstr(error.text, "later release"));
     remove_folder();
 }

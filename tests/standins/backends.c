@@ -8,7 +8,7 @@ const struct solver_kind solver_kinds[] = {
     {"beamhash3", false, "replay", &replayed_beamhash3},
     {"equihash48_5 equihash96_5", false, "host", &host_wagner},
     {"beamhash2 equihash144_5", false, "endless", &endless_search},
-{"sha256d", false, "host", &host_sha256d},
+    {"sha256d", false, "host", &host_sha256d},
     {"scrypt", false, "host", &host_scrypt},
     {"shallenge", false, "host", &host_shallenge},
     {"ethash etchash", false, "host", &host_ethash},

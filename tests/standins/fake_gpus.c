@@ -127,15 +127,16 @@ static bool collect(struct solver *solver, struct findings *findings, struct err
     uv_sleep(behaves(self->ordinal, "crawl") ? CRAWL_MILLISECONDS : SEARCH_MILLISECONDS);
     if (behaves(self->ordinal, "hang"))
         block_for_ever();
-    self->failed = driver_is_broken || behaves(self->ordinal, "fail") || (self->fruitful >= 2 && behaves(self->ordinal, "brittle"));
+    self->failed = driver_is_broken || behaves(self->ordinal, "fail") ||
+                   (self->fruitful >= 2 && behaves(self->ordinal, "brittle"));
     if (self->failed)
         return fail(error, "CUDA error 700: an illegal memory access was encountered");
     if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
         !self->host->ops->collect(self->host, findings, error))
         return false;
     self->fruitful += findings->count > 0;
-falsify(self, findings);
-return true;
+    falsify(self, findings);
+    return true;
 }
 
 // The fault spreads only here, so that the card that caused it is always the first to report.

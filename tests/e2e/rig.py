@@ -1,0 +1,54 @@
+"""A test case with stand-in GPUs, stand-in sensors and an easy pool."""
+import os
+
+import harness
+from easy_pool import EasyPool
+
+ALGO = "equihash48_5"
+
+
+def uuid(number):
+    return f"GPU-{number:08x}-0000-0000-0000-000000000000"
+
+
+def replace(path, text):
+    """In one step, since adit may be reading."""
+    draft = path.with_name("draft")
+    draft.write_text(text)
+    os.replace(draft, path)
+
+
+class RigCase(harness.Case):
+    def setUp(self):
+        # In memory: a strike must be on the disk within the stop's deadline, and a busy disk could miss that.
+        self.home = self.folder("/dev/shm")
+        self.gpus, self.sensors, self.state = (self.home / name for name in ("gpus", "sensors", "state"))
+        self.gpus.mkdir()
+        self.sensors.mkdir()
+        self.env = {"ADIT_STANDIN_GPUS": self.gpus, "ADIT_NVML": self.sensors,
+                    "LD_LIBRARY_PATH": harness.BUILD / "nvml"}
+
+    def set_gpus(self, *behaviours):
+        for number, behaviour in enumerate(behaviours):
+            replace(self.gpus / str(number), behaviour)
+
+    def set_sensor(self, number, text):
+        replace(self.sensors / uuid(number), text)
+
+    def pool(self, **settings):
+        pool = EasyPool(**settings)
+        self.addCleanup(pool.close)
+        return pool
+
+    def start_standin(self, *arguments, env=None, **options):
+        return self.start(*arguments, program=harness.STANDIN, env=self.env | (env or {}), **options)
+
+    def run_standin(self, *arguments, status):
+        return self.run_adit(*arguments, program=harness.STANDIN, env=self.env, status=status)
+
+    def mine(self, pool, *arguments, algo=ALGO, **options):
+        return self.start_standin("-a", algo, "-o", pool.url, "-u", "wallet", "--report-every", 0.2,
+                                  "--state-dir", self.state, *arguments, **options)
+
+    def wait_for_more(self, adit, pattern, count=1):
+        return adit.wait_for(pattern, count, since=len(adit.lines))

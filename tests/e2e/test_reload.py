@@ -1,0 +1,115 @@
+"""SIGHUP, and what systemd is told."""
+import json
+import signal
+import socket
+import threading
+import urllib.request
+from pathlib import Path
+
+import harness
+from rig import ALGO, RigCase, replace
+
+
+class Reload(RigCase):
+    def setUp(self):
+        super().setUp()
+        self.set_gpus("good", "good")
+        self.file = self.home / "adit.conf"
+        self.told = []
+        self.systemd = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        self.systemd.bind(str(self.home / "notify"))
+        threading.Thread(target=self.listen, daemon=True).start()
+        self.addCleanup(self.systemd.shutdown, socket.SHUT_RDWR)
+
+    def listen(self):
+        while message := self.systemd.recv(4096):
+            self.told.append(message.decode())
+
+    def expect_stages(self, *stages):
+        def so_far():
+            return [message for message in self.told if not message.startswith(("STATUS=", "WATCHDOG="))]
+        harness.wait_until(lambda: len(so_far()) >= len(stages), lambda: so_far())
+        self.assertEqual(so_far(), [f"{stage}=1" for stage in stages])
+
+    def configure(self, url, *lines, devices="0", pool_lines=""):
+        replace(self.file, "\n".join((f"algo = {ALGO}", f"devices = {devices}", "report-every = 0.2", *lines,
+                                      "[pool]", f"url = {url}", "user = wallet", pool_lines, "")))
+
+    def start_service(self, *arguments):
+        return self.start_standin("-c", self.file, *arguments,
+                                  env={"NOTIFY_SOCKET": self.home / "notify", "WATCHDOG_USEC": 600000})
+
+    def test_systemd_hears_ready_and_pings_with_no_pool(self):
+        self.configure(f"127.0.0.1:{harness.free_port()}")
+        adit = self.start_service()
+        harness.wait_until(lambda: self.told.count("WATCHDOG=1") >= 3, lambda: self.told)
+        self.assertRegex("\n".join(self.told), r"STATUS=0.00 sol/s .*no job from 127.0.0.1")
+        self.assertEqual(adit.stop(), 0)
+        self.expect_stages("READY", "STOPPING")
+
+    def test_new_settings_take_over_and_an_unchanged_pool_stays_connected(self):
+        first, second, port = self.pool(), self.pool(), harness.free_port()
+        self.configure(first.url)
+        adit = self.start_service()
+        adit.wait_for("share accepted")
+        self.configure(first.url, f"api = 127.0.0.1:{port}", "log-format = json")
+        adit.signal(signal.SIGHUP)
+        adit.wait_for('"message":"reloaded the settings"')
+        self.wait_for_more(adit, "total: ")
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                f"http://127.0.0.1:{port}/status", timeout=harness.PATIENCE) as answer:
+            self.assertGreater(json.load(answer)["shares"]["accepted"], 0)
+        self.assertEqual(len(first.logins), 1)
+
+        self.configure(second.url)
+        adit.signal(signal.SIGHUP)
+        second.wait_for_shares(2)
+        self.assertEqual(len(adit.matches("ready for")), 1)
+        self.expect_stages("READY", "RELOADING", "READY", "RELOADING", "READY")
+
+    def test_a_broken_config_leaves_the_old_in_force(self):
+        pool = self.pool()
+        self.configure(pool.url)
+        adit = self.start_service()
+        adit.wait_for("share accepted")
+        taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+        breakages = ((lambda: self.configure(pool.url, "temp-stopp = 80"), r"adit.conf:4.*temp-stop\b"),
+                     (lambda: self.configure(pool.url, devices="7"), "gpu7"),
+                     (lambda: self.configure(pool.url, "layout = tall"), "no layout"),
+                     (lambda: self.configure(pool.url, f"api = 127.0.0.1:{taken}"), str(taken)),
+                     (lambda: self.configure(pool.url.replace("tcp", "ssl"), pool_lines=f"tls-ca = {self.file}"),
+                      "adit.conf"),
+                     (self.file.unlink, "No such file"))
+        for count, (damage, cause) in enumerate(breakages, 1):
+            damage()
+            adit.signal(signal.SIGHUP)
+            self.assertRegex(adit.wait_for("error: reload failed, and the old settings stay.*", count)[0], cause)
+            pool.wait_for_shares(1)
+        self.assertEqual(len(pool.logins), 1)
+        self.expect_stages("READY", *("RELOADING", "READY") * len(breakages))
+
+    def test_other_devices_start_the_program_afresh_in_place(self):
+        pool = self.pool()
+        self.configure(pool.url)
+        adit = self.start_service("-p", "hunter2")
+        adit.wait_for("gpu0: share accepted")
+        self.set_gpus("hang")
+        self.configure(pool.url, devices="1")
+        adit.signal(signal.SIGHUP)
+        adit.wait_for("gpu1: share accepted")
+        process = Path(f"/proc/{adit.process.pid}")
+        self.assertEqual(pool.logins, [["wallet", "hunter2"]] * 2)
+        self.assertEqual((process / "comm").read_text(), "adit-standin\n")
+        self.assertNotIn("hunter2", (process / "cmdline").read_text())
+        self.assertEqual(adit.stop(), 0)
+        self.expect_stages("READY", "RELOADING", "READY", "STOPPING")
+
+    def test_a_stop_wins_over_a_restart(self):
+        self.configure(self.pool().url)
+        adit = self.start_service()
+        adit.wait_for("gpu0: share accepted")
+        self.set_gpus("hang")
+        self.configure(self.pool().url, devices="1")
+        adit.signal(signal.SIGHUP)
+        adit.wait_for("starting afresh")
+        self.assertEqual(adit.stop(), 0)
