@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
+#include "daemon/audit.h"
 #include "daemon/clock.h"
 #include "daemon/devices.h"
 #include "daemon/known_answers.h"
 #include "daemon/log.h"
-#include "daemon/text.h"
 #include "daemon/thread.h"
 
-enum { WARMING_SEARCHES = 2, INVALID_RUN_MAX = 8, RETRY_SECONDS = 300, COMPLAINT_SECONDS = 60 };
+enum { WARMING_SEARCHES = 2, RETRY_SECONDS_LEAST = 30, RETRY_SECONDS_MOST = 600 };
 
 struct worker {
     struct workplace *workplace;
@@ -33,10 +33,9 @@ struct worker {
     struct {
         const struct algo *algo;
         unsigned epoch;
-        double until;
+        double until, pause;
     } unfit; // the work that it could not prepare for
-    unsigned invalid_run;
-    double next_invalid_warning, next_loss_warning;
+    struct audit audit;
 };
 
 // The lock is held.
@@ -86,11 +85,18 @@ static void say(void *context, const char *text)
     log_info("%s: %s", worker->device->label, text);
 }
 
+static bool make_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
+{
+    if (searcher_prepare(worker->searcher, puzzle, error))
+        return true;
+    return searcher_met_fault(error) ? give_up(worker, error) : false;
+}
+
 static bool pass_test(struct worker *worker, const struct algo *algo, struct error *error)
 {
     struct search search = known_search(algo);
     enter(worker, WORKER_STARTING);
-    if (!searcher_prepare(worker->searcher, &search.puzzle, error))
+    if (!make_solver(worker, &search.puzzle, error))
         return false;
     enum answer answer = known_answer_test(worker->searcher, error);
     if (answer == ANSWER_FAULT)
@@ -117,7 +123,7 @@ static bool warm_up(struct worker *worker, const struct puzzle *puzzle, struct e
 static bool build_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
 {
     enter(worker, WORKER_PREPARING);
-    if (!searcher_suits(worker->searcher, puzzle) && !searcher_prepare(worker->searcher, puzzle, error))
+    if (!searcher_suits(worker->searcher, puzzle) && !make_solver(worker, puzzle, error))
         return false;
     if (worker->workplace->measuring && worker->device->is_gpu && !warm_up(worker, puzzle, error))
         return false;
@@ -154,7 +160,8 @@ static void prepare(struct worker *worker, const struct job *job)
         drop_solver(worker);
     else if (ready)
         ready = build_solver(worker, &puzzle, &error);
-    worker->unfit.until = 0;
+    if (ready)
+        worker->unfit.until = worker->unfit.pause = 0;
     if (ready || worker->stopping || worker->tally.state == WORKER_LOST)
         return;
 
@@ -162,7 +169,9 @@ static void prepare(struct worker *worker, const struct job *job)
     drop_solver(worker);
     worker->unfit.algo = puzzle.algo;
     worker->unfit.epoch = puzzle.epoch;
-    worker->unfit.until = clock_seconds() + RETRY_SECONDS;
+    // What took the card's memory may be gone by then.
+    worker->unfit.pause = LESSER(GREATER(2 * worker->unfit.pause, RETRY_SECONDS_LEAST), RETRY_SECONDS_MOST);
+    worker->unfit.until = clock_seconds() + worker->unfit.pause;
     enter(worker, WORKER_UNUSABLE);
 }
 
@@ -217,38 +226,6 @@ static void post_share(void *context, const struct proof *proof, const struct ha
                     &(struct share){task->job, task->spot, *proof, *hash, worker->number});
 }
 
-static bool is_due(double *next)
-{
-    bool due = clock_seconds() >= *next;
-    if (due)
-        *next = clock_seconds() + COMPLAINT_SECONDS;
-    return due;
-}
-
-static void answer_for(struct worker *worker, const struct yield *yield)
-{
-    const struct tally *tally = &worker->tally;
-    if (yield->lost && is_due(&worker->next_loss_warning))
-        log_warning("%s: lost %u results of a search that found more than it has room for",
-                    device_title(worker->device).text, yield->lost);
-    if (yield->invalid && is_due(&worker->next_invalid_warning))
-        log_warning(
-            "%s: %ju of %ju results were invalid and were not sent (%s); the usual cause is overclocking",
-            device_title(worker->device).text, (uintmax_t)tally->invalid,
-            (uintmax_t)(tally->invalid + tally->solutions), yield->flaw);
-
-    // A DAG that went bad stays bad, and so does a card that no longer passes its test.
-    worker->invalid_run = yield->valid ? 0 : worker->invalid_run + yield->invalid;
-    if (worker->invalid_run >= INVALID_RUN_MAX && !worker->workplace->measuring &&
-        tally->state != WORKER_LOST) {
-        log_warning("%s: %u invalid results in a row: testing the device and building its solver again",
-                    device_title(worker->device).text, worker->invalid_run);
-        worker->invalid_run = 0;
-        worker->tested = NULL;
-        drop_solver(worker);
-    }
-}
-
 static void finish_search(struct worker *worker)
 {
     struct searcher *searcher = worker->searcher;
@@ -277,7 +254,13 @@ static void finish_search(struct worker *worker)
         tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
                                     tally->pace.device_seconds + waited};
     uv_mutex_unlock(&worker->lock);
-    answer_for(worker, &yield);
+    if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_seconds()) &&
+        !worker->workplace->measuring && tally->state != WORKER_LOST) {
+        log_info("%s: testing the device and building its solver again", worker->device->label);
+        worker->tested = NULL;
+        enter(worker, WORKER_STARTING);
+        drop_solver(worker);
+    }
 }
 
 // Nothing is in flight, and nothing could be queued.

@@ -26,8 +26,10 @@ static bool test_layout(struct searcher *searcher, const struct algo *algo, stru
     struct search search = known_search(algo);
     struct error account;
     if (!searcher_prepare(searcher, &search.puzzle, &account)) {
-        print_result(&searcher->setup, "skipped", account.text);
-        score->skipped++;
+        score->faulted = searcher_met_fault(&account);
+        print_result(&searcher->setup, score->faulted ? "FAILED" : "skipped", account.text);
+        score->failed += score->faulted;
+        score->skipped += !score->faulted;
         return false;
     }
     enum answer answer = known_answer_test(searcher, &account);

@@ -1,4 +1,4 @@
-"""A pool that accepts every share, for tests of the daemon itself. It speaks whichever protocol it is greeted in."""
+"""A pool that accepts every share, for tests of the daemon. It speaks the protocol it is greeted in."""
 import contextlib
 import json
 import socket
@@ -49,8 +49,8 @@ class EasyPool:
                 self.send(id=0, result=["0x" + header, "0x" + self.seed, "0x" + target])
             else:
                 self.send(method="mining.set_target", params=[target])
-                self.send(method="mining.notify", params=[str(self.jobs), "04000000", header, "11" * 32, "00" * 32,
-                                                          "00000060", "ffff071f", not same_work])
+                fields = ["04000000", header, "11" * 32, "00" * 32, "00000060", "ffff071f"]
+                self.send(method="mining.notify", params=[str(self.jobs), *fields, not same_work])
 
     def _serve(self):
         while True:

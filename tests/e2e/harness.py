@@ -26,8 +26,8 @@ STANDIN = BUILD / "adit-standin"  # tests/standins/standins.h says what it prete
 PATIENCE = 90
 
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
-INHERITED_FROM_SYSTEMD = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "JOURNAL_STREAM", "STATE_DIRECTORY",
-                          "CREDENTIALS_DIRECTORY")
+INHERITED_FROM_SYSTEMD = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "JOURNAL_STREAM",
+                          "STATE_DIRECTORY", "CREDENTIALS_DIRECTORY")
 
 
 def environment(extra=None):
@@ -119,8 +119,8 @@ class Case(unittest.TestCase):
 
     def run_adit(self, *arguments, program=ADIT, env=None, status=None):
         """Returns the CompletedProcess, with stdout and stderr apart. Checks `status` where one is given."""
-        result = subprocess.run([program, *map(str, arguments)], env=environment(env), stdin=subprocess.DEVNULL,
-                                capture_output=True, errors="replace", timeout=PATIENCE)
+        result = subprocess.run([program, *map(str, arguments)], env=environment(env), timeout=PATIENCE,
+                                stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
         self.assertNotRegex(result.stderr, SANITIZER_REPORT)
         if status is not None:
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)

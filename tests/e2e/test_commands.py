@@ -27,17 +27,21 @@ class SolveAndVerify(harness.Case):
             digest = hashlib.sha256(hashlib.sha256(block).digest()).digest()[::-1].hex()
             verdict = self.run_adit("verify", *COUNTING, "--solution", solution, status=0)
             self.assertEqual(verdict.stdout, f"valid\nhash {digest}\n")
-        for wrong, reason in ((solutions[0][:-2] + solutions[1][-2:], "collision"), (solutions[0][:-2], "length")):
-            self.assertIn(f"invalid: {reason}", self.run_adit("verify", *COUNTING, "--solution", wrong, status=1).stdout)
+        for wrong, reason in ((solutions[0][:-2] + solutions[1][-2:], "collision"),
+                              (solutions[0][:-2], "length")):
+            verdict = self.run_adit("verify", *COUNTING, "--solution", wrong, status=1)
+            self.assertIn(f"invalid: {reason}", verdict.stdout)
         self.run_adit("verify", *COUNTING, "--solution", solutions[0], "--pers", "BgoldPoW", status=1)
 
     def test_a_bitcoin_header_is_judged_by_its_own_target(self):
         command = ("verify", "-a", "sha256d", "--header", GENESIS, "--nonce")
         self.assertIn(GENESIS_HASH, self.run_adit(*command, "1dac2b7c", status=0).stdout)
-        self.assertRegex(self.run_adit(*command, "1dac2b7d", status=1).stdout, "invalid: target.*\nhash [0-9a-f]{64}")
+        self.assertRegex(self.run_adit(*command, "1dac2b7d", status=1).stdout,
+                         "invalid: target.*\nhash [0-9a-f]{64}")
 
     def test_wrong_usage_names_its_cause(self):
-        ethash = ("verify", "-a", "ethash", "--header", "00" * 32, "--nonce", "00" * 8, "--solution", "00" * 32)
+        ethash = ("verify", "-a", "ethash", "--header", "00" * 32, "--nonce", "00" * 8,
+                  "--solution", "00" * 32)
         for arguments, cause in (
                 (("verify", "-a", "sha256d", "--header", "00", "--nonce", "00000000"), "--header has 1 byte"),
                 (("verify", *COUNTING), "needs a --solution"),
@@ -63,15 +67,16 @@ class SolveAndVerify(harness.Case):
 class WithoutGpu(harness.Case):
     def test_one_line_says_what_is_missing_and_the_cure(self):
         url = f"127.0.0.1:{harness.free_port()}"
-        for arguments in (("-a", "beam", "-o", url, "-u", "w"), ("bench", "-a", "scrypt"), ("selftest", "-d", 0),
-                          ("devices",)):
+        for arguments in (("-a", "beam", "-o", url, "-u", "w"), ("bench", "-a", "scrypt"),
+                          ("selftest", "-d", 0), ("devices",)):
             with self.subTest(command=arguments[0]):
                 result = self.run_adit(*arguments, env=NO_GPU, status=3)
                 self.assertRegex(result.stderr, r"\A[^\n]*error: found [^\n]*need[^\n]*: [^\n]+\n\Z")
 
     def test_help_and_version_need_no_driver(self):
         self.assertIn("bench", self.run_adit("--help", env=NO_GPU, status=0).stdout)
-        self.assertRegex(self.run_adit("--version", env=NO_GPU, status=0).stdout, r"adit \d+\.\d+\.\d+ \(commit \S+\)")
+        self.assertRegex(self.run_adit("--version", env=NO_GPU, status=0).stdout,
+                         r"adit \d+\.\d+\.\d+ \(commit \S+\)")
 
     def test_the_demo_says_so_and_mines_on_the_cpu(self):
         result = self.run_adit("demo", "--shares", 1, env=NO_GPU, status=0)
@@ -82,11 +87,13 @@ class WithoutGpu(harness.Case):
     def test_the_host_solvers_find_the_known_answers(self):
         for algo in ("equihash96_5", "equihash48_5", "sha256d", "shallenge"):
             with self.subTest(algo=algo):
-                self.assertIn("1 passed, 0 failed", self.run_adit("selftest", "-d", "cpu", "-a", algo, status=0).stdout)
+                result = self.run_adit("selftest", "-d", "cpu", "-a", algo, status=0)
+                self.assertIn("1 passed, 0 failed", result.stdout)
 
     def test_shallenge_prints_ever_lower_hashes(self):
         name = "A-z_9" * 6 + "xy"
-        output = self.run_adit("shallenge", name, "-d", "cpu:1,cpu:1", "--seconds", 0.3, "--json", status=0).stdout
+        output = self.run_adit("shallenge", name, "-d", "cpu:1,cpu:1", "--seconds", 0.3, "--json",
+                               status=0).stdout
         *records, best = map(json.loads, output.splitlines())
         hashes = [record["hash"] for record in records]
         self.assertEqual(hashes, sorted(set(hashes), reverse=True))
@@ -121,9 +128,10 @@ class OnStandIns(RigCase):
         results = [self.bench("-a", ALGO, "--nonces", 40, "-d", devices, "--layout", "lean")
                    for devices in ("cpu:1", "0", "0,0,1")]
         for result in results:
-            self.assertEqual(set(result) - {"watts"}, {"algo", "device", "layout", "seconds", "nonces", "solutions",
-                                                       "invalid", "rate", "memory_mib"})
-            self.assertEqual((result["nonces"], result["solutions"], result["invalid"]), (40, results[0]["solutions"], 0))
+            self.assertEqual(set(result), {"algo", "device", "layout", "seconds", "nonces", "solutions",
+                                           "invalid", "rate", "memory_mib"})
+            self.assertEqual((result["nonces"], result["solutions"], result["invalid"]),
+                             (40, results[0]["solutions"], 0))
         one = results[1]
         self.assertGreater(one["solutions"], 10)
         self.assertEqual((one["layout"], one["memory_mib"]), ("lean", 1024))
@@ -144,7 +152,7 @@ class OnStandIns(RigCase):
     def test_bench_shows_progress_on_a_terminal_and_ends_on_a_signal(self):
         master, slave = pty.openpty()
         self.addCleanup(os.close, master)
-        adit = self.start_standin("bench", "-a", ALGO, "-d", "cpu:1", "--seconds", 1000, "--json", stderr=slave)
+        adit = self.start_standin("bench", "-a", ALGO, "-d", "cpu", "--seconds", 999, "--json", stderr=slave)
         os.close(slave)
         shown = b""
         while shown.count(b" nonces, ") < 2:
@@ -155,13 +163,16 @@ class OnStandIns(RigCase):
 
     def test_selftest_covers_each_layout_and_little_shared_memory(self):
         self.set_gpus("good")
-        rows = [line.split(None, 2)[2] for line in self.run_standin("selftest", "-a", ALGO, status=0).stdout.splitlines()]
+        output = self.run_standin("selftest", "-a", ALGO, status=0).stdout
+        rows = [line.split(None, 2)[2] for line in output.splitlines()]
         self.assertRegex("\n".join(rows), r"wide +ok: 2 of 2.*\nlean +ok.*\n"
                                           r"wide, 64 KiB shared +skipped.*\nlean, 64 KiB shared +ok")
 
     def test_selftest_fails_a_card_that_errs(self):
         for behaviour, status, verdict in (("lie", 1, "FAILED: 3 of 3 solutions and 1 invalid"),
-                                           ("blind", 1, "FAILED: 0 of 3"), ("fail", 3, "FAILED: CUDA error 700"),
+                                           ("blind", 1, "FAILED: 0 of 3"),
+                                           ("fail", 3, "FAILED: CUDA error 700"),
+                                           ("crash", 3, "FAILED: CUDA error 719"),
                                            ("small", 3, "skipped: found 512 MiB")):
             with self.subTest(behaviour=behaviour):
                 self.set_gpus(behaviour)
@@ -174,8 +185,10 @@ class OnStandIns(RigCase):
         self.assertEqual((listed[2]["pci"], listed[2]["uuid"]), ("0000:02:00.0", uuid(2)))
         output = self.run_standin("selftest", "-a", "beamhash3", "--max-shared-memory", 64, "-d",
                                   f"02:00.0,{uuid(1)},0,{uuid(2)[:12]}", status=0).stdout
-        self.assertEqual([line.split()[0] for line in output.splitlines()[:-1]], ["gpu2", "gpu1", "gpu0", "gpu2.1"])
-        for choice, status, cause in ((("-d", 3), 3, "found 3 GPUs; gpu3"), (("-d", "GPU-0000"), 2, "3 cards"),
+        self.assertEqual([line.split()[0] for line in output.splitlines()[:-1]],
+                         ["gpu2", "gpu1", "gpu0", "gpu2.1"])
+        for choice, status, cause in ((("-d", 3), 3, "found 3 GPUs; gpu3"),
+                                      (("-d", "GPU-0000"), 2, "3 cards"),
                                       (("--layout", "tall"), 2, "it has: wide lean"),
                                       (("--max-memory", 1000), 3, "needs 1024 MiB")):
             with self.subTest(choice=choice):

@@ -68,11 +68,14 @@ class Faults(RigCase):
         self.assertRegex(adit.lines[-1], "total: .*gpu0 lost")
         self.assertEqual(list(self.state.iterdir()), [self.strike_file(0)])
 
-    def test_a_card_that_hangs_as_it_starts_is_struck_too(self):
-        self.set_gpus("stuck")
-        adit = self.mine(self.pool(), "--gpu-timeout", 0.1)
-        self.assertEqual(adit.wait(), 3)
-        self.assertIn("strike 1 of 3", adit.log)
+    def test_a_card_that_hangs_or_faults_as_it_starts_is_struck_too(self):
+        for strike, (behaviour, seconds, cause) in enumerate((("stuck", 0.1, "it hangs"),
+                                                              ("crash", 60, "CUDA error 719")), 1):
+            self.set_gpus(behaviour)
+            adit = self.mine(self.pool(), "--gpu-timeout", seconds)
+            self.assertEqual(adit.wait(), 3)
+            self.assertIn(f"is lost: {cause}", adit.log)
+            self.assertIn(f"strike {strike} of 3", adit.log)
 
     def test_a_crawling_card_is_given_up(self):
         self.set_gpus("good")
@@ -113,6 +116,14 @@ class WrongResults(RigCase):
         adit.wait_for("gpu0: ready for", count=2)
         self.wait_for_more(adit, "share accepted", count=3)
 
+    def test_a_card_that_stops_finding_anything_is_tested_again(self):
+        self.set_gpus("good")
+        adit = self.mine(self.pool())
+        adit.wait_for("share accepted")
+        self.set_gpus("blind")
+        self.assertEqual(adit.wait(), 3)
+        self.assertRegex(adit.log, "(?s)no longer finds anything.*failed the known-answer test")
+
     def test_cards_that_are_too_small_or_fail_their_test_are_skipped(self):
         self.set_gpus("small", "lie", "blind", "good")
         adit = self.mine(self.pool())
@@ -121,7 +132,7 @@ class WrongResults(RigCase):
         adit.wait_for("error: gpu2 .* failed the known-answer test .* 0 of 2")
         adit.wait_for("total: .*gpu0 unusable; gpu1 unusable; gpu2 unusable")
         self.wait_for_more(adit, "gpu3: share accepted")
-        self.assertEqual(len(adit.matches("error: ")), 3)
+        self.assertEqual({found[1] for found in adit.matches(r"error: (\w+)")}, {"gpu0", "gpu1", "gpu2"})
 
     def test_with_no_usable_card_it_exits_even_without_a_pool(self):
         self.set_gpus("small", "lie")

@@ -73,17 +73,17 @@ class Reload(RigCase):
         adit = self.start_service()
         adit.wait_for("share accepted")
         taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+        secure = pool.url.replace("tcp", "ssl")
         breakages = ((lambda: self.configure(pool.url, "temp-stopp = 80"), r"adit.conf:4.*temp-stop\b"),
                      (lambda: self.configure(pool.url, devices="7"), "gpu7"),
                      (lambda: self.configure(pool.url, "layout = tall"), "no layout"),
                      (lambda: self.configure(pool.url, f"api = 127.0.0.1:{taken}"), str(taken)),
-                     (lambda: self.configure(pool.url.replace("tcp", "ssl"), pool_lines=f"tls-ca = {self.file}"),
-                      "adit.conf"),
+                     (lambda: self.configure(secure, pool_lines=f"tls-ca = {self.file}"), "adit.conf"),
                      (self.file.unlink, "No such file"))
         for count, (damage, cause) in enumerate(breakages, 1):
             damage()
             adit.signal(signal.SIGHUP)
-            self.assertRegex(adit.wait_for("error: reload failed, and the old settings stay.*", count)[0], cause)
+            self.assertRegex(adit.wait_for("error: reload failed, and the old .*", count)[0], cause)
             pool.wait_for_shares(1)
         self.assertEqual(len(pool.logins), 1)
         self.expect_stages("READY", *("RELOADING", "READY") * len(breakages))

@@ -67,6 +67,10 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
         setup->memory_limit ? LESSER(setup->memory_limit, gpu->memory_bytes) : gpu->memory_bytes;
     if (behaves(gpu->ordinal, "stuck"))
         block_for_ever();
+    if (behaves(gpu->ordinal, "crash")) {
+        fail(error, "CUDA error 719: unspecified launch failure");
+        return NULL;
+    }
     if (needed > free_bytes) {
         fail(error, "found %zu MiB free; %s needs %zu MiB", free_bytes / MIB, setup->algo->title,
              needed / MIB);

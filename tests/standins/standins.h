@@ -11,6 +11,7 @@
 //     small    has 512 MiB, too little for any layout
 //     hang     never finishes a search
 //     stuck    never finishes building a solver
+//     crash    reports a launch failure as it builds a solver
 //     crawl    takes half a second for each search
 //     fail     reports an illegal address, and from then on every other card does too
 //     brittle  fails straight after its second search with a result; the first is its known-answer test
