@@ -3,6 +3,9 @@
 
 quirks   plays each quirk that can pass, then TLS and a pool that hangs up
 shares   one long run of each algorithm and protocol over TLS, with a new job every second
+
+Among the algorithms of `quirks`, "replay" is BeamHash III from adit-standin, which knows eight solutions. It
+leaves out the quirks that need a second job's shares or another nonce prefix.
 """
 
 from __future__ import annotations
@@ -26,6 +29,9 @@ PERSONALISATIONS = {"equihash144_5": "BgoldPoW", "equihash192_7": "ZcashPoW"}
 POOL_NAMES_PERSONALISATION = {"notify-pers", "notify-pers-only", "notify-false", "pers-change"}
 HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
 HEIGHT_MEANS_BEAMHASH3 = {"no-height", "no-fork-heights"}
+REPLAY = [f"--param=input={bytes(range(32)).hex()}", "--param=nonceprefix=000000000000"]
+REPLAY += ["--work=1", "--shares=8", "--job-seconds=3"]
+BEYOND_REPLAY = {"no-prefix", "odd-prefix", "fork-crossing", "difficulty-change", "repeat-job", "pool-codes"}
 
 
 @dataclasses.dataclass
@@ -35,9 +41,11 @@ class Run:
     quirk: str = ""
     tls: bool = False
     drops: bool = False
+    replayed: bool = False
 
     def __str__(self) -> str:
-        parts = [self.algo, self.protocol, self.quirk, "tls" * self.tls, "drops" * self.drops]
+        parts = [self.algo, "replay" * self.replayed, self.protocol, self.quirk]
+        parts += ["tls" * self.tls, "drops" * self.drops]
         return " ".join(filter(None, parts))
 
     def connections(self) -> int:
@@ -77,7 +85,11 @@ def plan(options: argparse.Namespace) -> list[Run]:
     runs = []
     for algo in options.algos:
         for protocol in ETHASH_PROTOCOLS if is_ethash(algo) else ("",):
-            if options.mode == "quirks":
+            if algo == "replay":
+                every = quirk_runs(options, "beamhash3", protocol)
+                runs += [Run(run.algo, quirk=run.quirk, tls=run.tls, replayed=True)
+                         for run in every if run.quirk not in BEYOND_REPLAY]
+            elif options.mode == "quirks":
                 runs += quirk_runs(options, algo, protocol)
             else:
                 runs.append(Run(algo, protocol, "epoch-change" if is_ethash(algo) else "", tls=True))
@@ -103,7 +115,9 @@ def command_of(options: argparse.Namespace, run: Run, rate: float) -> list[str]:
         command.append(f"--quirk={run.quirk}")
     if run.drops:
         command.append(f"--drop-every={options.shares // 2 + 1}")
-    miner = [options.adit, *run.algo_options(), "-o", "{url}", "-u", "wallet.rig1", "-d", options.devices]
+    command += REPLAY * run.replayed
+    program = options.adit + "-standin" * run.replayed
+    miner = [program, *run.algo_options(), "-o", "{url}", "-u", "wallet.rig1", "-d", options.devices]
     # The judge answers nothing while it builds an Ethash cache.
     miner += ["--submit-timeout", str(options.timeout), *options.adit_option]
     if run.tls:
@@ -132,7 +146,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
     add("mode", choices=("quirks", "shares"))
-    add("algos", nargs="*", default=["equihash96_5", "sha256d", "etchash"])
+    add("algos", nargs="*", default=["replay", "equihash96_5", "sha256d", "etchash"])
     add("--adit", default=f"{build}/adit")
     add("--judge", type=Path, default=shared / "judge", help="the folder of pool.py")
     add("--devices", default="cpu:1")
@@ -160,9 +174,9 @@ def main() -> int:
     if options.logs:
         options.logs.mkdir(parents=True, exist_ok=True)
     runs = plan(options)
-    rates = {algo: measure_rate(options, algo) for algo in dict.fromkeys(run.algo for run in runs)}
+    rates = {algo: measure_rate(options, algo) for algo in {run.algo for run in runs if not run.replayed}}
     with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
-        passed = sum(pool.map(lambda run: play(options, run, rates[run.algo]), runs))
+        passed = sum(pool.map(lambda run: play(options, run, rates.get(run.algo, 0)), runs))
     print(f"{passed} passed, {len(runs) - passed} failed, 0 skipped")
     return 0 if runs and passed == len(runs) else 1
 

@@ -1,6 +1,7 @@
 #include "stratum/demo/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "gpu/pow/ethash.h"
 #include "tests/stratum/stage.h"
@@ -21,6 +22,13 @@ static const char *verdict_on(const struct share *share)
     client_submit(stage.client, share);
     RUN_UNTIL(!client_state(stage.client).pending);
     return stage.reason;
+}
+
+static void expect_advice(const struct share *bad, const char *advice)
+{
+    while (stage.outcomes[OUTCOME_REJECTED] < 10)
+        verdict_on(bad);
+    RUN_UNTIL(strstr(stage.notices, advice));
 }
 
 static struct share find_hash(bool good, const struct ethash_cache *cache)
@@ -50,6 +58,7 @@ START_TEST(hashes_are_judged)
         ck_assert_has(verdict_on(&good), "duplicate");
         ck_assert_has(verdict_on(&low), "low difficulty");
         ck_assert_uint_eq(stage.outcomes[OUTCOME_ACCEPTED], 1);
+        expect_advice(&low, algo->epoch_blocks ? "mines Ethash, not Etchash: try -a ethash" : "check --algo");
         free(cache);
         demo_pool_close(pool);
         stage_finish();
@@ -66,6 +75,7 @@ START_TEST(made_up_solutions_meet_the_verifier)
         struct share share = {.job = stage.job};
         job_puzzle_at(stage.job, share.spot, &share.proof.puzzle);
         ck_assert_has(verdict_on(&share), "repeat: an index occurs twice");
+        expect_advice(&share, stage.settings.algo->protocol == PROTOCOL_ZCASH ? "than ZcashPoW" : "--algo");
         demo_pool_close(pool);
         stage_finish();
     }

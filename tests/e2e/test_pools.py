@@ -1,0 +1,124 @@
+"""What pools and networks do to a rig."""
+import json
+import unittest
+import urllib.request
+
+import harness
+from mock_pool import Server
+from pool_case import PoolCase
+
+
+class Outages(PoolCase):
+    def test_a_pool_that_is_not_up_yet_is_tried_until_it_is(self):
+        pool = self.pool(listening=False)
+        adit = self.mine("-o", pool.url)
+        adit.wait_for(rf"cannot connect to {pool.address}: connection refused")
+        pool.listen()
+        self.wait_for_share(adit, pool)
+        self.assertEqual(adit.stop(), 0)
+
+    def test_silence_fails_over_and_the_rig_returns_unprompted(self):
+        main, backup = self.pool(), self.pool()
+        adit = self.mine("--job-timeout", 1, "--retry-primary", 1,
+                         "-o", main.url, "-o", backup.url, "-u", "other")
+        adit.wait_for(rf"{main.address}: no job .* for 1 s")
+        adit.wait_for(rf"{backup.address}: mining moves to this pool, number 2")
+        adit.wait_for(rf"{main.address}: mining moves to this pool, number 1")
+        self.wait_for_share(adit, main)
+        self.assertEqual((main.logins[-1], backup.logins[0]), (["wallet.rig", "x"], ["other", "x"]))
+
+    def test_signals_and_the_api_answer_while_a_login_hangs(self):
+        mute, api = self.own(Server()), f"127.0.0.1:{harness.free_port()}"
+        adit = self.mine("-o", mute.address, "--connect-timeout", 600, "--api", api)
+        harness.wait_until(lambda: mute.sockets, adit.tail)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{api}/status", timeout=harness.PATIENCE) as answer:
+            self.assertFalse(json.load(answer)["pool"]["mining"])
+        self.assertEqual(adit.stop(), 0)
+
+    def test_a_refused_login_is_told_without_the_password_and_the_next_pool_is_tried(self):
+        main, backup = self.pool(), self.pool()
+        main.login_refusal = "hunter22 is wrong"
+        adit = self.mine("-p", "hunter22", "-o", main.url, "-o", backup.url)
+        adit.wait_for(r"the login was refused: \*+ is wrong \(code 24\)")
+        self.wait_for_share(adit, backup)
+        self.assertEqual(main.logins, [["wallet.rig", "hunter22"]])
+        self.assertNotIn("hunter22", adit.log)
+
+    def test_an_ipv6_literal(self):
+        try:
+            pool = self.pool(host="::1")
+        except OSError:
+            raise unittest.SkipTest("no IPv6 on loopback")
+        self.mine("-o", pool.url).wait_for(rf"logged in \(at \[::1\]:{pool.port}")
+
+
+class Mining(PoolCase):
+    def logged_in(self, *arguments, **options):
+        pool = self.pool()
+        adit = self.mine("-o", pool.url, *arguments, **options)
+        harness.wait_until(lambda: pool.links, adit.tail)
+        return adit, pool, pool.links[0]
+
+    def test_difficulty_and_extranonce_change_with_the_next_job(self):
+        adit, pool, link = self.logged_in()
+        link.set_work(1)
+        link.set_extranonce("ff", 2)
+        for _ in range(5):  # shares of the new difficulty or extranonce would be faults here
+            self.wait_for_share(adit, pool)
+        link.set_work(4e4)
+        self.wait_for_share(adit, pool, link.send_job(clean=False))
+        self.assertEqual(len(pool.links), 1)
+
+    def test_stale_shares_are_counted_apart_and_a_run_of_rejects_names_its_cause(self):
+        adit, pool, link = self.logged_in("--report-every", 1)
+        pool.share_refusal = [21, "Job not found"]
+        adit.wait_for(r"total: .* rejected 0, stale [1-9]\d*, invalid 0")
+        pool.share_refusal = [23, "Low difficulty"]
+        adit.wait_for(r"share rejected.*: Low difficulty \(code 23\)")
+        adit.wait_for(r"refused 10 shares in a row .* check --algo")
+
+    def test_the_login_goes_byte_for_byte(self):
+        user = "ÉTC:" + "w" * 900 + "/a.b#code;%41 \"\\"
+        pool = self.logged_in("-w", "rig 1", "-p", "c=BTG,d=8", user=user)[1]
+        self.assertEqual(pool.logins, [[user + ".rig 1", "c=BTG,d=8"]])
+
+    def test_a_reconnect_stays_on_the_host(self):
+        adit, pool, link = self.logged_in()
+        stranger, sibling = self.pool(host="127.0.0.2"), self.pool()
+        link.notify("client.reconnect", "127.0.0.2", stranger.port, 0)
+        adit.wait_for(r"another host needs --allow-redirect")
+        self.wait_for_share(adit, pool)
+        link.notify("client.reconnect", "127.0.0.1", str(sibling.port))
+        self.wait_for_share(adit, sibling)
+        self.assertEqual(stranger.sockets, [])
+
+    def test_a_reconnect_to_another_host_by_opt_in(self):
+        adit, pool, link = self.logged_in("--allow-redirect")
+        stranger = self.pool(host="127.0.0.2")
+        link.notify("client.reconnect", "127.0.0.2", stranger.port, 0)
+        self.wait_for_share(adit, stranger)
+
+    def test_bad_messages_are_skipped_and_forge_no_log_line(self):
+        adit, pool, link = self.logged_in()
+        link.notify("mining.set_difficulty", 0)
+        link.notify("mining.notify", "short", "00")
+        link.write(b"[" * 100000 + b"\n\xff\x00\n")
+        link.notify("client.show_message", "hello\nFORGED \x1b[2J\r%n")
+        adit.wait_for(r"the pool says: hello.+FORGED.+%n")
+        self.wait_for_share(adit, pool, link.send_job())
+        self.assertRegex(adit.log, r"(?s)skipped the difficulty 0.*skipped a job.*no JSON object")
+        self.assertNotRegex(adit.log, r"(?m)^FORGED|\x1b")
+        self.assertEqual(len(pool.links), 1)
+
+    def test_an_endless_line_ends_the_connection(self):
+        adit, pool, link = self.logged_in()
+        link.write(b"a" * (2**20 + 1))
+        adit.wait_for(r"a line of over 1 MiB")
+
+    def test_a_pool_that_asks_without_reading_is_left(self):
+        adit, pool, link = self.logged_in()
+        with link.lock:
+            for _ in range(200):
+                link.send(id="i" * 2**19, method="mining.ping")
+        adit.wait_for(r"the pool has stopped reading")

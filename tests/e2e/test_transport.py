@@ -1,0 +1,146 @@
+"""TLS and SOCKS5 on real sockets."""
+import hashlib
+import select
+import socket
+import ssl
+import subprocess
+
+import harness
+from mock_pool import Server
+from pool_case import PoolCase
+
+
+class Proxy(Server):
+    """SOCKS5 with a password. Whatever name is asked for, it relays to its one pool."""
+
+    def __init__(self, pool):
+        super().__init__()
+        self.pool, self.asked = pool, []
+
+    def serve(self, peer):
+        def read(size):
+            return peer.recv(size, socket.MSG_WAITALL)
+
+        def read_field():
+            return read(int.from_bytes(read(1)))
+
+        read(1), read_field()
+        peer.sendall(b"\5\2")
+        if (read(1), read_field(), read_field()) != (b"\1", b"farm", b"s3cret"):
+            return peer.sendall(b"\1\1")
+        peer.sendall(b"\1\0")
+        self.asked.append((read(4), read_field(), int.from_bytes(read(2))))
+        with socket.create_connection(("127.0.0.1", self.pool.port)) as onward:
+            peer.sendall(b"\5\0\0\1" + bytes(6))
+            while data := (source := select.select([peer, onward], [], [])[0][0]).recv(65536):
+                (onward if source is peer else peer).sendall(data)
+
+
+class TransportCase(PoolCase):
+    def tls_pool(self, names="DNS:localhost,IP:127.0.0.1", days=1):
+        """A pool with a self-signed `certificate`, which lists the names that were `indicated` to it."""
+        folder = self.folder()
+        key, request, certificate = folder / "key.pem", folder / "request.pem", folder / "certificate.pem"
+        for command in (
+            ["req", "-newkey", "ed25519", "-nodes", "-subj", "/CN=pool", "-addext", f"subjectAltName={names}",
+             "-keyout", key, "-out", request],
+            ["x509", "-req", "-in", request, "-key", key, "-copy_extensions", "copy", "-days", str(days),
+             "-out", certificate],
+        ):
+            subprocess.run(["openssl", *command], check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        pool = self.pool(tls=context)
+        pool.certificate, pool.indicated = certificate, []
+        pool.fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate.read_text())).hexdigest()
+        context.sni_callback = lambda stream, name, context: pool.indicated.append(name)
+        return pool
+
+
+class Tls(TransportCase):
+    def refused(self, pool, pattern, *arguments, **options):
+        adit = self.mine("-o", pool.url, *arguments, **options)
+        found = adit.wait_for(pattern)
+        self.assertEqual((adit.stop(), pool.logins), (0, []))
+        return found
+
+    def mines(self, pool, *arguments, **options):
+        adit = self.mine(*arguments, **options)
+        self.wait_for_share(adit, pool)
+        self.assertEqual(adit.stop(), 0)
+
+    def test_a_refusal_prints_the_flag_that_cures_it(self):
+        pool = self.tls_pool()
+        found = self.refused(pool, r"not trusted \(self-signed certificate\).* (--tls-fingerprint) (\w+)$")
+        self.assertEqual(found[2], pool.fingerprint)
+        self.mines(pool, "-o", pool.url, *found.groups())
+        self.mines(pool, "-o", pool.url, "--tls-insecure")
+
+    def test_a_pin_outranks_a_trusted_chain(self):
+        pool = self.tls_pool()
+        self.refused(pool, rf"not the pinned one.* {pool.fingerprint}", "--tls-fingerprint", "00" * 32,
+                     env={"SSL_CERT_FILE": pool.certificate})
+
+    def test_name_and_dates_are_checked(self):
+        for pool, reason in ((self.tls_pool(names="DNS:other.example"), "IP address mismatch"),
+                             (self.tls_pool(days=-1), "certificate has expired")):
+            self.refused(pool, reason, "--tls-ca", pool.certificate)
+
+    def test_the_systems_roots_count_and_sni_is_sent_for_names_only(self):
+        pool = self.tls_pool()
+        self.mines(pool, "-o", pool.url, env={"SSL_CERT_FILE": pool.certificate})
+        proxy = self.own(Proxy(pool))
+        through = ["--proxy", f"farm:s3cret@{proxy.address}", "--tls-ca", pool.certificate]
+        self.mines(pool, *through, "-o", f"ssl://localhost:{pool.port}")
+        self.assertEqual(pool.indicated, [None, "localhost"])
+        self.mine(*through, "-o", "ssl://pool.invalid:1").wait_for("hostname mismatch")
+
+    def test_a_ca_file_without_certificates_is_a_usage_error(self):
+        path = self.folder() / "ca.pem"
+        path.write_text("nothing\n")
+        pool = self.pool()
+        result = self.run_adit("-a", "sha256d", "-d", "cpu:1", "-u", "w", "-o", f"ssl://{pool.address}",
+                               "--tls-ca", path, status=2)
+        self.assertIn(str(path), result.stderr)
+
+    def test_the_wrong_kind_of_port_is_named(self):
+        class Talker(Server):
+            def serve(self, peer):
+                peer.sendall(b'{"error":"parse"}\n')
+                super().serve(peer)
+
+        for server in (self.pool(), self.own(Talker()), self.own(Server())):
+            adit = self.mine("-o", f"ssl://{server.address}", "--connect-timeout", 1)
+            adit.wait_for(r"probably does not speak TLS.* --tls off")
+            adit.stop()
+        self.mine("-o", self.tls_pool().address).wait_for(r"probably expects TLS.* --tls on")
+
+    def test_a_reconnect_never_drops_tls(self):
+        pool, plain = self.tls_pool(), self.pool()
+        pool.work = 2**60  # Python's TLS sockets cannot be read and written by two threads at once
+        adit = self.mine("-o", pool.url, "--tls-ca", pool.certificate)
+        harness.wait_until(lambda: pool.links, adit.tail)
+        adit.wait_for(r"job \w+, difficulty")
+        pool.links[0].notify("client.reconnect", "127.0.0.1", plain.port)
+        adit.wait_for(r"probably does not speak TLS")
+        self.assertEqual(plain.logins, [])
+
+
+class Socks(TransportCase):
+    def test_the_proxy_resolves_the_name(self):
+        pool = self.pool()
+        proxy = self.own(Proxy(pool))
+        adit = self.mine("--proxy", f"socks5://farm:s3cret@{proxy.address}", "-o", "pool.invalid:3333")
+        self.wait_for_share(adit, pool)
+        self.assertEqual(proxy.asked, [(b"\5\1\0\3", b"pool.invalid", 3333)])
+        self.assertNotIn("s3cret", adit.log)
+
+    def test_without_its_proxy_the_rig_stays_off_the_pool(self):
+        pool = self.pool()
+        for proxy, pattern in ((self.own(Proxy(pool), listening=False), "the proxy is out of reach"),
+                               (self.own(Proxy(pool)), "the proxy refused its user and password"),
+                               (self.own(Server()), "the proxy's handshake took over 1 s")):
+            adit = self.mine("--proxy", f"farm:wrong@{proxy.address}", "-o", pool.url, "--connect-timeout", 1)
+            adit.wait_for(pattern)
+            adit.stop()
+        self.assertEqual(pool.sockets, [])
