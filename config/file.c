@@ -80,10 +80,12 @@ static bool take_line(struct file *file, char *line)
         return fail(file->error, "%s: the line is longer than %d bytes", place_of(file, ""), LINE_BYTES_MAX);
     file->next = after + (strncmp(after, "\r\n", 2) == 0 ? 2 : 1);
 
-    // Text copied from a web page brings no-break spaces.
+    // Text copied from a web page brings no-break spaces. Only between double quotes are they meant.
     char *out = line;
+    bool quoted = false;
     while (text < after) {
-        bool no_break = strncmp(text, "\xc2\xa0", 2) == 0;
+        quoted ^= *text == '"';
+        bool no_break = !quoted && strncmp(text, "\xc2\xa0", 2) == 0;
         *out++ = no_break ? ' ' : *text;
         text += 1 + no_break;
     }

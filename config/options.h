@@ -11,7 +11,8 @@ enum option_trait {
     IS_USER = 1 << 4,     // the value may hold a password after a semicolon
     IS_PATH = 1 << 5,     // in a config file, relative to that file's folder
     NOT_A_KEY = 1 << 6,   // only for the command line
-    SPACED_LIST = 1 << 7, // on the command line, its items may be arguments of their own
+    NAMES_TRUST = 1 << 7, // it says which certificates to trust
+    SPACED_LIST = 1 << 8, // on the command line, its items may be arguments of their own
 };
 
 struct option_spec;

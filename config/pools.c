@@ -153,17 +153,28 @@ bool read_proxy(const struct option_spec *option, const char *text, void *field,
 }
 
 // Applies the options that one source gave to one pool, or to every pool. The URL goes first, so that the
-// order of keys in a section does not count.
+// order of keys in a section does not count. A layer that says whom to trust says all of it, so that a pool's
+// own tls-ca is not undone by a default tls-insecure.
 static bool apply_layer(const struct draft *draft, enum source source, int index, struct pool_draft *pool,
                         struct error *error)
 {
-    for (int urls = 1; urls >= 0; urls--)
-        for (const struct entry *entry = draft->entries; entry < draft->entries + draft->count; entry++) {
-            unsigned traits = entry->option->traits;
-            if (entry->source == source && entry->pool == index && (traits & PER_POOL) &&
-                !!(traits & OPENS_POOL) == urls && !draft_apply(entry, pool, error))
-                return false;
-        }
+    const struct entry *entries[ENTRIES_MAX];
+    size_t count = 0;
+    for (const struct entry *entry = draft->entries; entry < draft->entries + draft->count; entry++) {
+        unsigned traits = entry->option->traits;
+        bool on;
+        if (entry->source != source || entry->pool != index || !(traits & PER_POOL))
+            continue;
+        if ((traits & NAMES_TRUST) && (!value_is_switch(entry->value, &on) || on))
+            pool->settings.tls = (struct tls_settings){.enabled = pool->settings.tls.enabled};
+        if (!(traits & OPENS_POOL))
+            entries[count++] = entry;
+        else if (!draft_apply(entry, pool, error))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!draft_apply(entries[i], pool, error))
+            return false;
     return true;
 }
 

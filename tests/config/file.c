@@ -86,8 +86,11 @@ END_TEST
 START_TEST(a_password_is_never_cut)
 {
     static const char *const cases[][2] = {
-        {"a;b#c", "a;b#c"},   {"#abc", "#abc"},        {"c=BTG,d=8", "c=BTG,d=8"}, {"two words", "two words"},
-        {"\"a ;b\"", "a ;b"}, {"' a ' # note", " a "}, {"\"a\";b\"", "a\";b"},     {"", ""},
+        {"a;b#c", "a;b#c"},           {"#abc", "#abc"},
+        {"c=BTG,d=8", "c=BTG,d=8"},   {"two words", "two words"},
+        {"\"a ;b\"", "a ;b"},         {"' a ' # note", " a "},
+        {"\"a\";b\"", "a\";b"},       {"", ""},
+        {"\"\xc2\xa0\"", "\xc2\xa0"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ck_assert_str_eq(

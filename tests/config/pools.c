@@ -72,7 +72,7 @@ END_TEST
 START_TEST(a_fingerprint_beats_trusting_all)
 {
     const struct tls_settings *tls =
-        &pools_of("--tls-insecure " MINING "--tls-fingerprint " FINGERPRINT)->tls;
+        &pools_of(MINING "--tls-fingerprint " FINGERPRINT " --tls-insecure")->tls;
     ck_assert(tls->pinned && !tls->insecure && tls->fingerprint[1] == 0x11 && tls->fingerprint[31] == 0xff);
     ck_assert(pools_of(MINING "--tls-fingerprint sha256:00:11:2233445566778899aabbccddeeff"
                               "00112233445566778899aabbccddee:ff")
@@ -80,6 +80,15 @@ START_TEST(a_fingerprint_beats_trusting_all)
     refused(MINING "--tls-fingerprint " FINGERPRINT "00", "64 hex digits");
     refused(MINING "--tls-fingerprint 0011", "64 hex digits");
     refused(MINING "--tls-fingerprint ''", "64 hex digits");
+}
+END_TEST
+
+START_TEST(a_pools_own_trust_replaces_the_default)
+{
+    const struct pool_settings *pools = pools_of("--tls-insecure " MINING "--tls-ca ca.pem -o b:2");
+    ck_assert(!pools[0].tls.insecure && *pools[0].tls.ca_file && pools[1].tls.insecure);
+    pools = pools_of("--tls-fingerprint " FINGERPRINT " " MINING "--tls-insecure -o b:2 --tls-insecure off");
+    ck_assert(pools[0].tls.insecure && !pools[0].tls.pinned && pools[1].tls.pinned);
 }
 END_TEST
 
@@ -136,5 +145,6 @@ END_TEST
 
 SUITE("pool options", options_belong_to_the_pool_before_them, a_user_is_kept_byte_for_byte,
       tls_follows_scheme_option_and_algorithm, a_fingerprint_beats_trusting_all,
-      the_scheme_picks_ethereums_dialect, a_proxy_is_socks5_or_refused,
-      a_password_comes_from_a_file_or_a_credential, the_list_of_pools_has_an_end)
+      a_pools_own_trust_replaces_the_default, the_scheme_picks_ethereums_dialect,
+      a_proxy_is_socks5_or_refused, a_password_comes_from_a_file_or_a_credential,
+      the_list_of_pools_has_an_end)
