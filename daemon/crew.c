@@ -190,9 +190,8 @@ static void enlist(struct crew *crew, unsigned number)
     member->reading = (struct reading){NAN, NAN, NAN};
     if (crew->plan.list->missing[number]) {
         member->tally.state = WORKER_LOST;
-        log_error(
-            "%s was chosen but is not there: check --devices; a card that fell off the bus needs a reboot",
-            member->device->name);
+        log_error("%s is not there: a card that fell off the bus needs a reboot; or else check --devices",
+                  member->device->name);
     } else {
         member->worker = worker_start(&crew->workplace, member->device, number, read_strikes(crew, member));
     }

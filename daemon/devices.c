@@ -1,9 +1,11 @@
 #include "daemon/devices.h"
 
 #include <string.h>
+#include <time.h>
 #include <uv.h>
 
 #include "daemon/commands.h"
+#include "daemon/strikes.h"
 #include "daemon/text.h"
 
 static struct {
@@ -104,12 +106,34 @@ static int check_solvers(const struct config *config, const struct algo *algo, s
     return EXIT_DONE;
 }
 
-static int list_every_gpu(struct device_list *list, struct error *error)
+static void keep_slot_if_gone(void *context, const char *uuid)
+{
+    struct device_list *list = context;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->devices[i].uuid, uuid) == 0)
+            return;
+    if (list->count == DEVICES_MAX)
+        return;
+    list->missing[list->count] = true;
+    struct device *slot = &list->devices[list->count++];
+    *slot = (struct device){.is_gpu = true, .label = "missing"};
+    snprintf(slot->name, sizeof slot->name, "%s", uuid);
+    snprintf(slot->uuid, sizeof slot->uuid, "%s", uuid);
+}
+
+static int list_every_gpu(const struct config *config, struct device_list *list, struct error *error)
 {
     const struct device *gpus;
     list->count = devices_gpus(&gpus, error);
     memcpy(list->devices, gpus, list->count * sizeof *gpus);
-    return list->count ? EXIT_DONE : EXIT_DEVICE;
+    if (!list->count)
+        return EXIT_DEVICE;
+    // A card that faulted since the boot and is not listed has fallen off the bus.
+    double uptime;
+    if (config->command == COMMAND_MINE && uv_uptime(&uptime) == 0)
+        strikes_find_since(config->state_dir, time(NULL) - (int64_t)uptime, time(NULL), keep_slot_if_gone,
+                           list);
+    return EXIT_DONE;
 }
 
 static int list_choices(const struct config *config, struct device_list *list, struct error *error)
@@ -135,7 +159,8 @@ int devices_choose(const struct config *config, const struct algo *algo, struct 
                    struct error *error)
 {
     memset(list, 0, sizeof *list);
-    int status = config->device_count ? list_choices(config, list, error) : list_every_gpu(list, error);
+    int status =
+        config->device_count ? list_choices(config, list, error) : list_every_gpu(config, list, error);
     number_repeats(list);
     return status == EXIT_DONE && algo && devices_have_gpu(list) ? check_solvers(config, algo, error)
                                                                  : status;

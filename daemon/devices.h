@@ -6,7 +6,7 @@
 
 struct device_list {
     struct device devices[DEVICES_MAX];
-    bool missing[DEVICES_MAX]; // chosen but not found; it has a label and nothing else that is known
+    bool missing[DEVICES_MAX]; // chosen or struck, but not found; it has a label and a name
     size_t count;
 };
 

@@ -1,5 +1,6 @@
 #include "daemon/strikes.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
@@ -79,6 +80,24 @@ bool strikes_save(const struct strikes *strikes, const char *directory, const ch
     json_decref(root);
     close(file);
     return saved;
+}
+
+void strikes_find_since(const char *directory, int64_t since, int64_t now,
+                        void (*found)(void *context, const char *uuid), void *context)
+{
+    DIR *folder = opendir(directory);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char uuid[48];
+        int end = 0;
+        struct strikes strikes;
+        sscanf(entry->d_name, "strikes-%47[-0-9A-Za-z].json%n", uuid, &end);
+        if (end && !entry->d_name[end] && strikes_load(&strikes, directory, uuid, now, &(struct error){0}) &&
+            strikes.count && strikes.times[strikes.count - 1] >= since)
+            found(context, uuid);
+    }
+    closedir(folder);
 }
 
 unsigned strikes_recent(const struct strikes *strikes, int64_t now)

@@ -25,6 +25,10 @@ void strikes_add(struct strikes *strikes, int64_t now);
 bool strikes_save(const struct strikes *strikes, const char *directory, const char *uuid,
                   struct error *error);
 
+// Calls `found` with the UUID of each card whose last fault came at `since` or later.
+void strikes_find_since(const char *directory, int64_t since, int64_t now,
+                        void (*found)(void *context, const char *uuid), void *context);
+
 // Those of the last STRIKE_SECONDS.
 unsigned strikes_recent(const struct strikes *strikes, int64_t now);
 

@@ -90,7 +90,16 @@ class Faults(RigCase):
         adit = self.mine(self.pool(), "-d", "0,1")
         adit.wait_for("gpu0: share accepted")
         self.wait_for_more(adit, "total: .*gpu1 lost")
-        self.assertRegex(adit.log, "error: gpu1 was chosen but is not there.*reboot")
+        self.assertRegex(adit.log, "error: gpu1 is not there.*reboot")
+
+    def test_a_card_that_is_gone_after_its_fault_does_too_until_a_reboot(self):
+        self.set_gpus("good")
+        for number, when in ((0, time.time()), (1, time.time()), (2, 1000000000)):
+            self.write_strikes(number, json.dumps({"version": 1, "faults": [int(when)]}))
+        adit = self.mine(self.pool())
+        adit.wait_for("gpu0: share accepted")
+        self.wait_for_more(adit, r"total: .* s; missing lost$")
+        self.assertEqual([found[1] for found in adit.matches(r"error: (\S+) is not there")], [uuid(1)])
 
 
 class WrongResults(RigCase):
