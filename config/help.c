@@ -3,7 +3,7 @@
 #include "config/coins.h"
 #include "config/options.h"
 
-enum { HELP_COLUMN = 30, PAGE_WIDTH = 100 };
+enum { HELP_COLUMN = 32, PAGE_WIDTH = 100 };
 
 static const struct {
     const char *name, *usage, *purpose;

@@ -8,4 +8,5 @@ cd "$(dirname "$0")"
 mapfile -t -d '' flags <"$CUSTOM_CONFIG_FILENAME.flags"
 mkdir -p "$(dirname "$CUSTOM_LOG_BASENAME")"
 # Hive stops a miner with Ctrl-C, which tee must outlive to keep the last lines.
-exec ./adit mine --config "$CUSTOM_CONFIG_FILENAME" "${flags[@]}" > >(tee -i -a "$CUSTOM_LOG_BASENAME.log") 2>&1
+exec ./adit mine --config "$CUSTOM_CONFIG_FILENAME" "${flags[@]}" \
+    > >(tee -i -a "$CUSTOM_LOG_BASENAME.log") 2>&1

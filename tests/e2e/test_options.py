@@ -64,8 +64,9 @@ class CheckConfig(harness.Case):
     def test_it_connects_to_nothing_and_shows_no_password(self):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             address = f"127.0.0.1:{listener.getsockname()[1]}"
-            result = self.check("-a", "scrypt", "-o", f"w:hunter2@{address}", "-o", address, "-u",
-                                "w;hunter2", "--proxy", f"me:hunter2@{address}", "--api", address, "--pec", "-d9")
+            result = self.check("-a", "scrypt", "-o", f"w:hunter2@{address}", "-o", address,
+                                "-u", "w;hunter2", "--proxy", f"me:hunter2@{address}",
+                                "--api", address, "--pec", "-d9")
             self.assertEqual(select.select([listener], [], [], 0)[0], [])
         self.assertNotIn("hunter2", result.stdout + result.stderr)
         self.assertIn("--pec: skipped", result.stderr)
@@ -104,7 +105,8 @@ class Shell(harness.Case):
         script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _adit "$1" "${@: -1}" "${@: -2:1}"; '
                   'echo "${COMPREPLY[@]}"')
         command = ["bash", "-c", script, harness.ROOT / "config/adit.bash", harness.ADIT, *words]
-        return subprocess.check_output(command, env=harness.environment(), cwd=harness.ROOT, text=True).split()
+        found = subprocess.check_output(command, env=harness.environment(), cwd=harness.ROOT, text=True)
+        return found.split()
 
     def test_completion_follows_the_help(self):
         commands = self.complete("")
