@@ -130,23 +130,16 @@ DEVICE Record make_parent(const Record &a, const Record &b)
     return parent;
 }
 
-// The early layers can be stored in brief. A leaf is its index. A node of layer 1 is its two indices and its
-// first word; the mix changes no other, so the rest is the XOR of 12 SipHash words.
+// A node of layer 1 can be stored in brief, as its first word and its two indices. The mix changes no other
+// word, so the rest is the XOR of 12 SipHash words.
 template <class Stored>
 DEVICE Stored abridge(const Record &record)
 {
     if constexpr (sizeof(Stored) == sizeof(Record))
         return record;
-    else if constexpr (sizeof(Stored) == sizeof(uint32_t))
-        return {record.get(stored_bits(0), index_bits)};
     else
         return {record.words[0], record.words[1], record.get(stored_bits(1), index_bits),
                 record.get(stored_bits(1) + index_bits, index_bits)};
-}
-
-DEVICE Record rebuild(const SipKey &key, const Bits<1> &leaf)
-{
-    return make_leaf(key, leaf.words[0]);
 }
 
 DEVICE Record rebuild(const SipKey &key, const Bits<4> &node)

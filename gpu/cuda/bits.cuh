@@ -106,6 +106,11 @@ DEVICE uint4 part_of(const Bits<Words> &string, int part)
     return {words[0], words[1], words[2], words[3]};
 }
 
+DEVICE uint32_t word_of(uint4 part, int word)
+{
+    return word == 0 ? part.x : word == 1 ? part.y : word == 2 ? part.z : part.w;
+}
+
 template <class String, class PartAt>
 DEVICE String gather(PartAt part_at)
 {

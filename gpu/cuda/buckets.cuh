@@ -4,6 +4,9 @@
 
 #include "gpu/cuda/bits.cuh"
 #include "gpu/cuda/card.cuh"
+#ifndef X_CS
+#define X_CS 18
+#endif
 
 // The shape of one list of nodes. Of a node's colliding bits, some choose its bucket; the other `KeyBits`
 // are the first bits of its record. A bucket drops records past `Slots` and pairs past `Pairs`. With two
@@ -11,14 +14,14 @@
 template <int Bytes, int BucketBits, int KeyBits, int Slots, int Pairs, int Planes = 1>
 struct LayerShape {
     using Record = Bits<Bytes / sizeof(uint32_t)>;
-    static constexpr int parts = Bytes / sizeof(uint4); // none where a record is one word
+    static constexpr int parts = Bytes / sizeof(uint4);
     static constexpr int bucket_bits = BucketBits, buckets = 1 << BucketBits;
     static constexpr int key_bits = KeyBits, keys = 1 << KeyBits;
     static constexpr int slots = Slots, slot_bits = bits_for(Slots), pairs = Pairs;
-    static constexpr size_t total_parts = size_t(buckets) * slots * Bytes / sizeof(uint4);
+    static constexpr size_t total_parts = size_t(buckets) * slots * parts;
 
     // Counters that share a sector queue for it; too many sectors fall out of the cache.
-    static constexpr int counter_stride = BucketBits <= 16 ? 8 : 1;
+    static constexpr int counter_stride = BucketBits <= 14 ? 8 : 1 << (X_CS - BucketBits);
 
     static DEVICE uint32_t address(uint32_t bucket, uint32_t slot)
     {
@@ -44,12 +47,17 @@ struct Layer {
 
     DEVICE uint32_t &count(uint32_t bucket) const { return counts[bucket * Shape::counter_stride]; }
 
+    DEVICE uint32_t size(uint32_t bucket) const { return min(count(bucket), uint32_t(Shape::slots)); }
+
+    DEVICE void empty(uint32_t bucket) const
+    {
+        if (threadIdx.x == 0)
+            count(bucket) = 0;
+    }
+
     DEVICE Record read(uint32_t address) const
     {
-        if constexpr (parts == 0)
-            return {words()[address]};
-        else
-            return gather<Record>([&](int part) { return table[size_t(address) * parts + part]; });
+        return gather<Record>([&](int part) { return table[size_t(address) * parts + part]; });
     }
 
     // The whole warp calls this. Memory charges by the request, so neighbouring lanes first trade parts and
@@ -58,27 +66,17 @@ struct Layer {
     {
         constexpr uint32_t nowhere = ~0U;
         uint32_t slot = wanted ? atomicAdd(&count(bucket), 1) : nowhere;
-        if constexpr (parts == 0) {
-            if (slot < Shape::slots)
-                words()[Shape::address(bucket, slot)] = record.words[0];
-        } else {
-            transpose(record);
-            uint32_t own_address = slot < Shape::slots ? Shape::address(bucket, slot) : nowhere;
+        transpose(record);
+        uint32_t own_address = slot < Shape::slots ? Shape::address(bucket, slot) : nowhere;
 #pragma unroll
-            for (int owner = 0; owner < parts; owner++) {
-                uint32_t address = parts > 1 ? vendor::from_lane(own_address, owner, parts) : own_address;
-                if (address != nowhere)
-                    table[size_t(address) * parts + threadIdx.x % parts] = part_of(record, owner);
-            }
+        for (int owner = 0; owner < parts; owner++) {
+            uint32_t address = parts > 1 ? vendor::from_lane(own_address, owner, parts) : own_address;
+            if (address != nowhere)
+                table[size_t(address) * parts + threadIdx.x % parts] = part_of(record, owner);
         }
     }
 
 private:
-    DEVICE uint32_t *words() const
-    {
-        return reinterpret_cast<uint32_t *>(table);
-    }
-
     // In each group of `parts` lanes, part p of lane l becomes part l of lane p.
     static DEVICE void transpose(Record &record)
     {
@@ -103,16 +101,19 @@ struct alignas(4) Pair {
     uint16_t first, second;
 };
 
-// The sum of `value` over this lane and those below it. The whole warp calls this.
-DEVICE uint32_t running_sum(uint32_t value, int width = vendor::warp_size)
+// Takes `count` places from `total`, with one atomic for the whole warp, and returns the first.
+DEVICE uint32_t reserve(uint32_t &total, uint32_t count)
 {
+    uint32_t end = count, warp_start = 0;
 #pragma unroll
-    for (int distance = 1; distance < width; distance *= 2) {
-        uint32_t below = vendor::from_lane_below(value, distance, width);
-        if (vendor::lane() % width >= distance)
-            value += below;
+    for (int distance = 1; distance < vendor::warp_size; distance *= 2) {
+        uint32_t below = vendor::from_lane_below(end, distance);
+        if (vendor::lane() >= distance)
+            end += below;
     }
-    return value;
+    if (vendor::lane() == vendor::warp_size - 1)
+        warp_start = atomicAdd(&total, end);
+    return vendor::from_lane(warp_start, vendor::warp_size - 1) + end - count;
 }
 
 // One bucket of a layer, in shared memory. Every thread of the block makes every call.
@@ -122,30 +123,43 @@ class Bucket
 public:
     using Record = typename Shape::Record;
 
-    // These two return the number of colliding pairs, and leave the layer's bucket empty for the next search.
-    template <class Stored>
-    DEVICE int load(const Layer<Stored> &layer, uint32_t number)
+    // These three return the number of colliding pairs. A load leaves the layer's bucket empty for the next
+    // search, and what `meanwhile` does hides the time that the records take to come.
+    template <class Stored, class Meanwhile>
+    DEVICE int load(const Layer<Stored> &layer, uint32_t number, Meanwhile meanwhile)
     {
-        int count = min(layer.count(number), uint32_t(Shape::slots));
+        int count = layer.size(number);
         for (int i = threadIdx.x; i < count * parts; i += Threads)
             vendor::start_copy(&stored[place(i / parts, i % parts)],
                                layer.table + size_t(Stored::address(number, i / parts)) * parts + i % parts);
-        return list_pairs(count, layer.count(number));
+        meanwhile();
+        vendor::finish_copies();
+        int pair_total = list_pairs(count);
+        layer.empty(number);
+        return pair_total;
     }
 
     // For a layer that keeps less than whole records: `rebuild` makes one from what was kept.
     template <class Stored, class Rebuild>
-    DEVICE int load(const Layer<Stored> &layer, uint32_t number, Rebuild rebuild)
+    DEVICE int load_rebuilt(const Layer<Stored> &layer, uint32_t number, Rebuild rebuild)
     {
-        int count = min(layer.count(number), uint32_t(Shape::slots));
+        auto record_at = [&](int slot) { return rebuild(layer.read(Stored::address(number, slot))); };
+        int pair_total = fill(layer.size(number), record_at);
+        layer.empty(number);
+        return pair_total;
+    }
+
+    template <class RecordAt>
+    DEVICE int fill(int count, RecordAt record_at)
+    {
 #pragma unroll 1
         for (int slot = threadIdx.x; slot < count; slot += Threads) {
-            Record record = rebuild(layer.read(Stored::address(number, slot)));
+            Record record = record_at(slot);
 #pragma unroll
             for (int part = 0; part < parts; part++)
                 stored[place(slot, part)] = part_of(record, part);
         }
-        return list_pairs(count, layer.count(number));
+        return list_pairs(count);
     }
 
     // Calls `join(wanted, number, pair)` in whole warps. A lane past the end gets the last pair, unwanted.
@@ -174,26 +188,20 @@ private:
 
     // Listing the pairs first lets full warps do the joining, although most records have no partner or one
     // and a few have many.
-    DEVICE int list_pairs(int count, uint32_t &layer_count)
+    DEVICE int list_pairs(int count)
     {
         for (int key = threadIdx.x; key < Shape::keys; key += Threads)
             newest[key] = none;
         if (threadIdx.x == 0)
             pair_count = 0;
-        vendor::finish_copies();
         __syncthreads();
-        if (threadIdx.x == 0)
-            layer_count = 0;
         for (int slot = threadIdx.x; slot < count; slot += Threads)
             older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
         __syncthreads();
 
         uint32_t own = 0;
         for_own_pairs(count, [&](Pair) { own++; });
-        uint32_t end = running_sum(own), warp_start = 0;
-        if (vendor::lane() == vendor::warp_size - 1)
-            warp_start = atomicAdd(&pair_count, end);
-        uint32_t next = vendor::from_lane(warp_start, vendor::warp_size - 1) + end - own;
+        uint32_t next = reserve(pair_count, own);
         for_own_pairs(count, [&](Pair pair) {
             if (next < Shape::pairs)
                 pairs[next++] = pair;

@@ -8,15 +8,13 @@ constexpr size_t kept_for_the_driver = 32 * MIB;
 bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
 {
     title = setup.algo->title;
-    multiprocessor_count = setup.device->multiprocessors;
     results.capacity = capacity;
     results.candidate_words = setup.algo->candidate_words;
     size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
 
     status = vendor::use_device(setup.device->ordinal);
-    for (vendor::Stream *each : {&stream, &other_stream})
-        if (!status)
-            status = vendor::create(each);
+    if (!status)
+        status = vendor::create(&stream);
     if (!status)
         status = vendor::create(&finished);
     for (vendor::Event &event : arrived)
@@ -50,9 +48,8 @@ Card::~Card()
             vendor::destroy_event(event);
     if (finished)
         vendor::destroy_event(finished);
-    for (vendor::Stream each : {stream, other_stream})
-        if (each)
-            vendor::destroy_stream(each);
+    if (stream)
+        vendor::destroy_stream(stream);
 }
 
 bool Card::allocate_bytes(size_t bytes, error *error)
@@ -82,14 +79,6 @@ void Card::finish()
         status = vendor::record(finished, stream);
     if (!status)
         status = vendor::wait(finished);
-}
-
-void Card::make_other_stream_wait()
-{
-    if (!status)
-        status = vendor::record(finished, stream);
-    if (!status)
-        status = vendor::queue_behind(other_stream, finished);
 }
 
 Results Card::begin_results()

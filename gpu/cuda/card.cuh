@@ -1,4 +1,4 @@
-// A solver's hold on one GPU: its memory, its streams and the way back for results.
+// A solver's hold on one GPU: its memory, its stream and the way back for results.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +23,13 @@ struct Results {
 constexpr uint32_t blocks_for(uint32_t count, uint32_t per_block)
 {
     return count / per_block + (count % per_block != 0);
+}
+
+template <class T>
+DEVICE T &dynamic_shared()
+{
+    extern __shared__ uint4 shared_memory[];
+    return *reinterpret_cast<T *>(shared_memory);
 }
 
 // Lays arrays out one after the other. Without memory, it only measures them.
@@ -64,7 +71,6 @@ public:
     // What the card and the operator leave for `allocate`, and for one block.
     size_t memory_available() const { return memory_limit; }
     size_t shared_available() const { return shared_limit; }
-    uint32_t multiprocessors() const { return multiprocessor_count; }
 
     // Calls `lay_out(Arena &)` twice: to measure, and with the memory, which starts as zeros.
     template <class LayOut>
@@ -83,25 +89,8 @@ public:
     template <class Kernel, class... Arguments>
     void launch(Kernel kernel, unsigned blocks, unsigned threads, size_t shared, Arguments... arguments)
     {
-        if (!status && overlapping)
-            status = vendor::prefer_shared_memory(kernel);
         if (!status)
             status = vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
-    }
-
-    // The launches of the two run side by side, if the first leaves room on each multiprocessor. They start
-    // after all earlier work, the first a moment sooner, and later work waits for both.
-    template <class First, class Second>
-    void overlap(First first, Second second)
-    {
-        overlapping = true;
-        make_other_stream_wait();
-        first();
-        std::swap(stream, other_stream);
-        second();
-        make_other_stream_wait();
-        std::swap(stream, other_stream);
-        overlapping = false;
     }
 
     template <class Kernel>
@@ -127,22 +116,19 @@ public:
 
 private:
     bool allocate_bytes(size_t bytes, error *error);
-    void make_other_stream_wait();
     size_t result_words() const { return 1 + size_t(results.capacity) * results.candidate_words; }
     uint32_t *arrival(uint64_t search) const { return arrivals + search % SOLVER_DEPTH_MAX * result_words(); }
 
     const char *title = nullptr;
     vendor::Status status = vendor::success;
-    vendor::Stream stream = nullptr, other_stream = nullptr;
-    bool overlapping = false;
+    vendor::Stream stream = nullptr;
     void *memory = nullptr;
     size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
-    uint32_t multiprocessor_count = 0;
     bool limited_by_operator = false;
     Results results = {};
     uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
     vendor::Event arrived[SOLVER_DEPTH_MAX] = {};
-    vendor::Event finished = nullptr; // marks a place in a stream for one wait
+    vendor::Event finished = nullptr;
     uint64_t ended = 0, collected = 0;
 };
 

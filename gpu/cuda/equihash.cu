@@ -23,19 +23,17 @@ struct LeanEquihash192 : Equihash192 {
 
 struct ZelHash : VariantDefaults {
     static constexpr int n = 125, k = 4, leaf_bits = 26, bucket_bits = 17;
-    static constexpr bool summed = true;
+    // A run of 16 digests lasts too long to lie within a block of the last round.
+    static constexpr bool summed = true, hashes_ahead = false;
 };
 
-// Its last layer needs an anchor, so that hashing ahead would take a third table.
 struct BeamHash1 : ZelHash {
     static constexpr int n = 150, k = 5, header_bytes = 32, nonce_bytes = 8;
-    static constexpr bool hashes_ahead = false;
 };
 
 // An eighth of the leaves, 16 to each value of the first digit.
 struct BeamHash2 : BeamHash1 {
     static constexpr int blank_bits = 6, leaf_bits = 23, leaf_slots = 112, leaf_pairs = 1408;
-    static constexpr bool hashes_ahead = true;
 };
 
 // Each round doubles the relative spread of the list's size: after eight it is a tenth.

@@ -5,16 +5,13 @@
 #include "gpu/cuda/hashimoto.cuh"
 #include "gpu/cuda/hits.cuh"
 #include "gpu/cuda/keccak.cuh"
-#ifndef X_BATCH
-#define X_BATCH 3
-#endif
 
 namespace
 {
 
 using namespace hashimoto;
 
-constexpr uint32_t parents = 256, nonces_per_multiprocessor = X_BATCH << 14;
+constexpr uint32_t parents = 256, nonces_per_multiprocessor = 3 << 14;
 
 // Four lanes share each item, as eight share a page in the search.
 __global__ void __launch_bounds__(threads)

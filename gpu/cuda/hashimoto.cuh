@@ -2,17 +2,11 @@
 #pragma once
 
 #include "gpu/cuda/bits.cuh"
-#ifndef X_PARALLEL
-#define X_PARALLEL 4
-#endif
-#ifndef X_BLOCKS
-#define X_BLOCKS 6
-#endif
 
 namespace hashimoto
 {
 
-constexpr int threads = 128, blocks_per_sm = X_BLOCKS;
+constexpr int threads = 128, blocks_per_sm = 5;
 constexpr int accesses = 64, item_parts = 4, page_parts = 8;
 
 using Item = Bits<4 * item_parts>;
@@ -47,11 +41,6 @@ DEVICE uint4 fnv(uint4 a, uint4 b)
     return {fnv(a.x, b.x), fnv(a.y, b.y), fnv(a.z, b.z), fnv(a.w, b.w)};
 }
 
-DEVICE uint32_t word_of(uint4 part, int word)
-{
-    return word == 0 ? part.x : word == 1 ? part.y : word == 2 ? part.z : part.w;
-}
-
 // An item for each thread of the block, in shared memory, where its neighbours can take parts of it.
 struct Items {
     uint4 parts[threads][item_parts + 1]; // the gap spreads them over the banks
@@ -72,43 +61,40 @@ struct Items {
 };
 
 // Turns each thread's seed into its mix hash. Eight lanes share each walk and so read a page in one request;
-// they take their eight walks several at a time, to keep enough reads in flight.
+// they take their eight walks side by side, to keep enough reads in flight.
 template <class PageAt>
 DEVICE Bits<8> walk(const Items &seeds, Divisor pages, PageAt page_at)
 {
-    constexpr int together = X_PARALLEL;
-    __shared__ uint32_t mix_hashes[threads][page_parts + 1];
-    uint32_t part = threadIdx.x % page_parts, group = threadIdx.x - part;
-#pragma unroll 1
-    for (uint32_t first = group; first < group + page_parts; first += together) {
-        uint4 mix[together];
-        uint32_t first_word[together];
+    constexpr int walks = page_parts;
+    uint32_t part = threadIdx.x % page_parts, first = threadIdx.x - part;
+    uint4 mix[walks];
+    uint32_t first_word[walks];
 #pragma unroll
-        for (int i = 0; i < together; i++) {
-            mix[i] = seeds.parts[first + i][part % item_parts];
-            first_word[i] = seeds.parts[first + i][0].x;
-        }
-#pragma unroll 1
-        for (uint32_t access = 0; access < accesses; access += 4) {
-#pragma unroll
-            for (int word = 0; word < 4; word++) {
-                uint4 loaded[together];
-#pragma unroll
-                for (int i = 0; i < together; i++) {
-                    uint32_t page =
-                        pages.remainder(fnv((access + word) ^ first_word[i], word_of(mix[i], word)));
-                    loaded[i] =
-                        vendor::read_once(page_at(vendor::from_lane(page, access / 4, page_parts)) + part);
-                }
-#pragma unroll
-                for (int i = 0; i < together; i++)
-                    mix[i] = fnv(mix[i], loaded[i]);
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < together; i++)
-            mix_hashes[first + i][part] = fnv(fnv(fnv(mix[i].x, mix[i].y), mix[i].z), mix[i].w);
+    for (int i = 0; i < walks; i++) {
+        mix[i] = seeds.parts[first + i][part % item_parts];
+        first_word[i] = seeds.parts[first + i][0].x;
     }
+#pragma unroll 1
+    for (uint32_t access = 0; access < accesses; access += 4) {
+#pragma unroll
+        for (int word = 0; word < 4; word++) {
+            uint4 loaded[walks];
+#pragma unroll
+            for (int i = 0; i < walks; i++) {
+                uint32_t page = pages.remainder(fnv((access + word) ^ first_word[i], word_of(mix[i], word)));
+                loaded[i] =
+                    vendor::read_once(page_at(vendor::from_lane(page, access / 4, page_parts)) + part);
+            }
+#pragma unroll
+            for (int i = 0; i < walks; i++)
+                mix[i] = fnv(mix[i], loaded[i]);
+        }
+    }
+
+    __shared__ uint32_t mix_hashes[threads][page_parts + 1];
+#pragma unroll
+    for (int i = 0; i < walks; i++)
+        mix_hashes[first + i][part] = fnv(fnv(fnv(mix[i].x, mix[i].y), mix[i].z), mix[i].w);
     __syncwarp();
     Bits<8> mix_hash;
 #pragma unroll

@@ -98,10 +98,7 @@ private:
     DEVICE void reserve_runs(const Bins &out, uint32_t capacity)
     {
         for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) {
-            uint32_t count = cursors[bin], end = running_sum(count), warp_start = 0;
-            if (vendor::lane() == vendor::warp_size - 1)
-                warp_start = atomicAdd(&total, end);
-            uint32_t start = vendor::from_lane(warp_start, vendor::warp_size - 1) + end - count;
+            uint32_t count = cursors[bin], start = reserve(total, count);
             cursors[bin] = start;
             slot_less_place[bin] =
                 atomicAdd(&out.counts[bin], min(count, capacity - min(start, capacity))) - start;
@@ -117,13 +114,6 @@ private:
     uint32_t slot_less_place[bins];
     uint32_t total;
 };
-
-template <class T>
-DEVICE T &dynamic_shared()
-{
-    extern __shared__ uint4 shared_memory[];
-    return *reinterpret_cast<T *>(shared_memory);
-}
 
 // Three bits of one word stand for a tag, so that one atomic both tests and sets them.
 template <int Words, uint32_t Multiplier>

@@ -3,9 +3,6 @@
 #pragma once
 
 #include "gpu/cuda/matcher.cuh"
-#ifndef X_SORT
-#define X_SORT 768
-#endif
 
 // `Shape` is that of the layer whose pairs these are; each of its buckets makes about `Mean`.
 template <class Shape, int Mean, int BinBits>
@@ -57,7 +54,7 @@ struct PairList {
     }
 
     // Leaves the positions of the pairs with equal keys in bins.matches.
-    void launch_match(Card &card, bool overlapped) const;
+    void launch_match(Card &card) const;
 
     static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
 };
@@ -84,12 +81,12 @@ __global__ void __launch_bounds__(List::threads_max)
 }
 
 template <class Shape, int Mean, int BinBits>
-void PairList<Shape, Mean, BinBits>::launch_match(Card &card, bool overlapped) const
+void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
 {
     // The more keys a block sorts at once, the longer its runs. The margin is five deviations or more.
     using Sorter = BinSorter<KeyBins>;
     auto capacity_for = [](int rows) { return rows * Mean + rows * Mean / 16 + 512; };
-    int rows = (overlapped ? X_SORT : threads_max) * entries_per_thread / row;
+    int rows = threads_max * entries_per_thread / row;
     while (Sorter::shared_bytes(capacity_for(rows)) > card.shared_available())
         rows--;
     constexpr int warp_entries = vendor::warp_size * entries_per_thread;

@@ -1,27 +1,24 @@
-// Overlaps the searches of two nonces. Hashing waits for the integer pipe and the end of a search for memory,
-// so the next nonce's leaves are hashed beside that end, into a table that the rounds have emptied.
+// Overlaps the searches of two nonces. Hashing waits for the integer pipe and the last round for memory, so
+// each block of that round hashes leaves of the next nonce while its bucket loads.
 #pragma once
 
 #include "gpu/cuda/card.cuh"
-#ifndef X_HASH
-#define X_HASH 256
-#endif
 
-// Beside other kernels the hash has one block on each multiprocessor, and so half of its registers.
-constexpr int hash_threads = X_HASH, hash_blocks_per_sm = 1024 / X_HASH;
-
-// Calls `task(wanted, number)` in whole warps, for each number below `count`, with a grid of any size.
-template <class Task>
-DEVICE void share_out(uint32_t count, Task task)
+// Calls `task(number)` for this block's share of the numbers below `count`, rounded up to whole warps.
+template <uint32_t Count, uint32_t Blocks, class Task>
+DEVICE void for_own_share(Task task)
 {
+    constexpr uint64_t warps = (Count + vendor::warp_size - 1) / vendor::warp_size;
+    auto start_of = [](uint32_t block) { return uint32_t(block * warps / Blocks) * vendor::warp_size; };
 #pragma unroll 1
-    for (uint32_t number = blockIdx.x * blockDim.x + threadIdx.x; number - vendor::lane() < count;
-         number += gridDim.x * blockDim.x)
-        task(number < count, number);
+    for (uint32_t number = start_of(blockIdx.x) + threadIdx.x; number < start_of(blockIdx.x + 1);
+         number += blockDim.x)
+        task(number);
 }
 
-// `Stages` has `create`, `hashes_ahead`, `hash_tasks`, and the launchers `hash`, `scatter_rounds` and
-// `finish`. A search's rounds are launched when the next search is queued, or its results are asked for.
+// `Stages` has `create`, `hashes_ahead`, `hash(card, puzzle)`, and `search(card, next)`, which also hashes
+// the next puzzle if there is one. So a search is launched when the next is queued, or its results are asked
+// for.
 template <class Stages>
 struct Pipeline : CardSolver {
     Stages stages;
@@ -35,14 +32,10 @@ struct Pipeline : CardSolver {
 
     void queue(const search &search)
     {
-        if (holds_leaves) {
-            stages.scatter_rounds(card);
-            card.overlap([&] { stages.hash(card, search.puzzle, card.multiprocessors(), hash_threads); },
-                         [&] { stages.finish(card, true); });
-            return;
-        }
-        constexpr uint32_t threads = 128;
-        stages.hash(card, search.puzzle, blocks_for(Stages::hash_tasks, threads), threads);
+        if (holds_leaves)
+            stages.search(card, &search.puzzle);
+        else
+            stages.hash(card, search.puzzle);
         holds_leaves = true;
         if (!Stages::hashes_ahead)
             release_held_search();
@@ -50,8 +43,7 @@ struct Pipeline : CardSolver {
 
     void release_held_search()
     {
-        stages.scatter_rounds(card);
-        stages.finish(card, false);
+        stages.search(card, nullptr);
         holds_leaves = false;
     }
 };

@@ -6,12 +6,6 @@
 
 #include "gpu/cuda/hits.cuh"
 #include "gpu/cuda/sha256.cuh"
-#ifndef X_BLOCKS
-#define X_BLOCKS 4
-#endif
-#ifndef X_PASSES
-#define X_PASSES 1
-#endif
 
 namespace
 {
@@ -19,7 +13,7 @@ namespace
 using namespace sha256;
 using vendor::warp_size;
 
-constexpr int steps = 1024, line_parts = 8, threads = 128, blocks_per_sm = X_BLOCKS;
+constexpr int steps = 1024, line_parts = 8, threads = 128, blocks_per_sm = 4;
 constexpr size_t warp_parts = warp_size * line_parts, block_parts = size_t(threads) * steps * line_parts;
 
 using Line = Bits<4 * line_parts>;
@@ -162,13 +156,7 @@ struct Scratchpad {
         __syncwarp();
 #pragma unroll
         for (int turn = 0; turn < line_parts; turn++)
-#ifdef X_CS
-            __stcs(stored(step, turn), staged(owner(turn), own_part()));
-#elif defined X_CG
-            __stcg(stored(step, turn), staged(owner(turn), own_part()));
-#else
             *stored(step, turn) = staged(owner(turn), own_part());
-#endif
         __syncwarp();
     }
 
@@ -214,21 +202,19 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
     __shared__ uint4 staging[threads / warp_size][warp_size * (line_parts + 1)];
     uint32_t thread = blockIdx.x * threads + threadIdx.x;
     Scratchpad pad = {memory + thread / warp_size * (steps * warp_parts), staging[threadIdx.x / warp_size]};
+
+    Line line = expand(header, header.nonce_word(thread));
 #pragma unroll 1
-    for (int pass = 0; pass < X_PASSES; pass++, thread += gridDim.x * threads) {
-        Line line = expand(header, header.nonce_word(thread));
-#pragma unroll 1
-        for (int step = 0; step < steps; step++) {
-            pad.write(step, line);
-            block_mix(line);
-        }
-#pragma unroll 1
-        for (int step = 0; step < steps; step++) {
-            line = line ^ pad.read(line.words[16] % steps);
-            block_mix(line);
-        }
-        hits.consider(thread, condense(header, header.nonce_word(thread), line));
+    for (int step = 0; step < steps; step++) {
+        pad.write(step, line);
+        block_mix(line);
     }
+#pragma unroll 1
+    for (int step = 0; step < steps; step++) {
+        line = line ^ pad.read(line.words[16] % steps);
+        block_mix(line);
+    }
+    hits.consider(thread, condense(header, header.nonce_word(thread), line));
 }
 
 struct Scrypt : CardSolver {
@@ -245,14 +231,14 @@ struct Scrypt : CardSolver {
         size_t blocks = std::min(running, card.memory_available() / (block_parts * sizeof(uint4)));
         // A launch lasts as long as its fullest multiprocessor.
         blocks = blocks > multiprocessors ? blocks - blocks % multiprocessors : std::max<size_t>(blocks, 1);
-        batch = blocks * threads * X_PASSES;
+        batch = blocks * threads;
         return card.allocate([&](Arena &arena) { memory = arena.take<uint4>(blocks * block_parts); }, error);
     }
 
     void queue(const search &search)
     {
-        card.launch(search_scrypt, blocks_for(search.count, threads * X_PASSES), threads, 0,
-                    Header(search.puzzle), memory, Hits(card, search));
+        card.launch(search_scrypt, blocks_for(search.count, threads), threads, 0, Header(search.puzzle),
+                    memory, Hits(card, search));
         card.end_results();
     }
 };

@@ -36,9 +36,9 @@ DEVICE uint32_t from_lane_xor(uint32_t value, int distance)
     return __shfl_xor_sync(whole_warp, value, distance);
 }
 
-DEVICE uint32_t from_lane_below(uint32_t value, int distance, int width = warp_size)
+DEVICE uint32_t from_lane_below(uint32_t value, int distance)
 {
-    return __shfl_up_sync(whole_warp, value, distance, width);
+    return __shfl_up_sync(whole_warp, value, distance);
 }
 
 // Starts a copy from global to shared memory that needs no register. Turing copies at once.
@@ -92,13 +92,7 @@ ANYWHERE uint32_t add_by_multiplier(uint32_t a, uint32_t b)
 // A read that will not come again, and so should displace nothing in the caches.
 DEVICE uint4 read_once(const uint4 *global)
 {
-#ifdef X_LDG
-    return __ldg(global);
-#elif defined X_LDCG
-    return __ldcg(global);
-#else
     return __ldcs(global);
-#endif
 }
 
 // The host's side
@@ -198,19 +192,6 @@ constexpr auto destroy_event = cudaEventDestroy;
 constexpr auto fill = cudaMemsetAsync;
 constexpr auto record = cudaEventRecord;
 constexpr auto wait = cudaEventSynchronize;
-
-inline Status queue_behind(Stream stream, Event event)
-{
-    return cudaStreamWaitEvent(stream, event);
-}
-
-// Kernels can share a multiprocessor only if they divide its memory alike between cache and shared memory.
-template <class Kernel>
-Status prefer_shared_memory(Kernel kernel)
-{
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                cudaSharedmemCarveoutMaxShared);
-}
 
 // The blocks of a kernel that one multiprocessor runs at once.
 template <class Kernel>

@@ -4,13 +4,16 @@
 #include "gpu/cuda/blake2b.cuh"
 #include "gpu/cuda/pipeline.cuh"
 #include "gpu/cuda/wagner_plan.cuh"
+#ifndef X_LAST
+#define X_LAST 5
+#endif
 
 template <class V>
 struct Leaves {
     using Plan = LayerPlan<V, 0>;
     using Prefix = blake2b::Prefix<V::header_bytes + V::nonce_bytes>;
     static constexpr int leaf_bytes = (V::n + 7) / 8, per_digest = 512 / V::n;
-    static constexpr int digests_per_task = V::summed ? 16 : 1;
+    static constexpr int digests_per_task = V::summed ? 16 : 1, threads = 128;
     static constexpr uint32_t count = 1U << V::leaf_bits,
                               tasks = blocks_for(count, digests_per_task *per_digest);
 
@@ -25,6 +28,22 @@ struct Leaves {
         return {message, personal, per_digest * leaf_bytes};
     }
 
+    // The whole warp calls this.
+    static DEVICE void hash(const Prefix &prefix, uint32_t task, const Layer<typename Plan::Shape> &out)
+    {
+        Bits<16> sum = {};
+#pragma unroll 1
+        for (int i = 0; i < digests_per_task; i++) {
+            uint32_t counter = task * digests_per_task + i;
+            Bits<16> digest = prefix.digest(counter);
+#pragma unroll
+            for (int word = 0; word < 16; word++)
+                sum.words[word] += digest.words[word];
+            scatter(sum, counter, out);
+        }
+    }
+
+private:
     static DEVICE void scatter(Bits<16> digest, uint32_t counter, const Layer<typename Plan::Shape> &out)
     {
         // Equihash counts bits from the top of each byte, and records count from the bottom. That only
@@ -47,21 +66,10 @@ struct Leaves {
 };
 
 template <class V>
-__global__ void __launch_bounds__(hash_threads, hash_blocks_per_sm)
-    hash_leaves(typename Leaves<V>::Prefix prefix, WagnerMemory<V> memory)
+__global__ void __launch_bounds__(Leaves<V>::threads)
+    hash_leaves(typename Leaves<V>::Prefix prefix, Layer<typename Leaves<V>::Plan::Shape> out)
 {
-    share_out(Leaves<V>::tasks, [&](bool, uint32_t task) {
-        Bits<16> sum = {};
-#pragma unroll 1
-        for (int i = 0; i < Leaves<V>::digests_per_task; i++) {
-            uint32_t counter = task * Leaves<V>::digests_per_task + i;
-            Bits<16> digest = prefix.digest(counter);
-#pragma unroll
-            for (int word = 0; word < 16; word++)
-                sum.words[word] += digest.words[word];
-            Leaves<V>::scatter(sum, counter, memory.template layer<0>());
-        }
-    });
+    Leaves<V>::hash(prefix, blockIdx.x * blockDim.x + threadIdx.x, out);
 }
 
 // A pair that is equal in its later digits too is made of the same leaves twice, and such pairs multiply.
@@ -79,7 +87,7 @@ __global__ void __launch_bounds__(V::threads) collide(WagnerMemory<V> memory)
     using Child = LayerPlan<V, Number>;
     using Parent = LayerPlan<V, Number + 1>;
     __shared__ Bucket<typename Child::Shape, V::threads> bucket;
-    int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x);
+    int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x, [] {});
 
     bucket.for_each_pair(pairs, [&](bool wanted, int, Pair pair) {
         auto a = bucket[pair.first], b = bucket[pair.second], difference = a ^ b;
@@ -100,11 +108,18 @@ __global__ void __launch_bounds__(V::threads) collide(WagnerMemory<V> memory)
 }
 
 template <class V>
-__global__ void __launch_bounds__(V::threads) collide_last(WagnerMemory<V> memory)
+__global__ void __launch_bounds__(V::threads, V::hashes_ahead ? X_LAST : 0)
+    collide_last(WagnerMemory<V> memory, bool has_next, typename Leaves<V>::Prefix next,
+                 Layer<typename Leaves<V>::Plan::Shape> next_leaves)
 {
     using Last = LayerPlan<V, WagnerMemory<V>::last>;
     __shared__ Bucket<typename Last::Shape, V::threads> bucket;
-    int pairs = bucket.load(memory.template layer<WagnerMemory<V>::last>(), blockIdx.x);
+    int pairs = bucket.load(memory.template layer<WagnerMemory<V>::last>(), blockIdx.x, [&] {
+        if constexpr (V::hashes_ahead)
+            if (has_next)
+                for_own_share<Leaves<V>::tasks, Last::Shape::buckets>(
+                    [&](uint32_t task) { Leaves<V>::hash(next, task, next_leaves); });
+    });
     memory.last_pairs.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = later_digits<Last>(bucket[pair.first] ^ bucket[pair.second]);
         return key != 0;
@@ -211,7 +226,6 @@ __global__ void __launch_bounds__(Recovery<V>::threads) recover(WagnerMemory<V> 
 template <class V>
 struct WagnerStages {
     static constexpr bool hashes_ahead = V::hashes_ahead;
-    static constexpr uint32_t hash_tasks = Leaves<V>::tasks;
 
     WagnerMemory<V> memory;
 
@@ -221,28 +235,32 @@ struct WagnerStages {
                card.allocate([&](Arena &arena) { memory.lay_out(arena); }, error);
     }
 
-    void hash(Card &card, const puzzle &puzzle, uint32_t blocks, uint32_t threads)
+    auto next_leaves() const { return memory.next().template layer<0>(); }
+
+    void hash(Card &card, const puzzle &puzzle)
     {
-        card.launch(hash_leaves<V>, blocks, threads, 0, Leaves<V>::prefix_of(puzzle), memory.next());
+        card.launch(hash_leaves<V>, blocks_for(Leaves<V>::tasks, Leaves<V>::threads), Leaves<V>::threads, 0,
+                    Leaves<V>::prefix_of(puzzle), next_leaves());
     }
 
-    template <int Number = 0>
+    void search(Card &card, const puzzle *next)
+    {
+        memory = memory.next();
+        scatter_rounds<0>(card);
+        card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory, next != nullptr,
+                    next ? Leaves<V>::prefix_of(*next) : typename Leaves<V>::Prefix(), next_leaves());
+        memory.last_pairs.launch_match(card);
+        card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
+        card.end_results();
+    }
+
+    template <int Number>
     void scatter_rounds(Card &card)
     {
-        if (Number == 0)
-            memory = memory.next();
         if constexpr (Number < WagnerMemory<V>::last) {
             card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory);
             scatter_rounds<Number + 1>(card);
         }
-    }
-
-    void finish(Card &card, bool overlapped)
-    {
-        card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory);
-        memory.last_pairs.launch_match(card, overlapped);
-        card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
-        card.end_results();
     }
 };
 

@@ -1,0 +1,130 @@
+// Brings 2^25 keys of 24 bits, stored in the order of their indices, together by their low 16 bits.
+//
+// Scattering them singly would take two requests each. Here a block splits 256 cells of about 32 entries into
+// 256 new cells by 8 bits of the key, and two such passes need no counter in global memory. An entry trades
+// the 8 bits for the number of the cell that it came from, and so collects its index:
+//
+//     at first         key 0-23     index 0-4
+//     after one pass   key 8-23     index 0-12
+//     after two        key 16-23    index 0-20     (which of the bucket's 16 cells it is in gives the rest)
+#pragma once
+
+#include "gpu/cuda/buckets.cuh"
+
+struct KeyCells {
+    static constexpr uint32_t key_count = 1 << 25, fan_bits = 8, fan = 1 << fan_bits, mean = 32;
+    static constexpr uint32_t cell_count = key_count / mean, cells_per_bucket = cell_count / fan / fan;
+    static constexpr uint32_t slots = 56, parts = slots / 4; // over four deviations
+    static constexpr uint32_t known_index_bits = 21, blank = ~0U;
+
+    uint32_t *keys;
+    uint4 *halfway, *sorted;
+
+    void lay_out_keys(Arena &arena) { keys = arena.take<uint32_t>(key_count); }
+
+    // This part is in use from `launch_sort` until the buckets have been read.
+    void lay_out_scratch(Arena &arena)
+    {
+        for (uint4 **cells : {&halfway, &sorted})
+            *cells = arena.take<uint4>(cell_count * parts);
+    }
+
+    DEVICE void put(uint32_t index, uint32_t key) const { keys[index] = key | index % mean << 24; }
+
+    void launch_sort(Card &card) const;
+};
+
+struct CellSpace {
+    static constexpr int threads = 512;
+
+    uint4 cells[KeyCells::fan * KeyCells::parts];
+    uint32_t counts[KeyCells::fan];
+};
+
+// A block reads cells of `InParts` that lie in a row. Its new cell c goes to place c * blocks + its own
+// number, so that the cells of one value of the key lie in a row too, in the order of their indices.
+template <uint32_t InParts>
+__global__ void __launch_bounds__(CellSpace::threads, 3) split_cells(const uint4 *in, uint4 *out)
+{
+    constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, blank = KeyCells::blank,
+                       threads = CellSpace::threads;
+    auto &space = dynamic_shared<CellSpace>();
+    uint4 loaded[fan * InParts / threads];
+#pragma unroll
+    for (uint32_t i = 0; i < COUNT_OF(loaded); i++)
+        loaded[i] = vendor::read_once(in + blockIdx.x * fan * InParts + i * threads + threadIdx.x);
+    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
+        space.cells[i] = {blank, blank, blank, blank};
+    if (threadIdx.x < fan)
+        space.counts[threadIdx.x] = 0;
+    __syncthreads();
+
+#pragma unroll
+    for (uint32_t i = 0; i < COUNT_OF(loaded); i++) {
+        uint32_t origin = (i * threads + threadIdx.x) / InParts << KeyCells::known_index_bits;
+#pragma unroll
+        for (int word = 0; word < 4; word++) {
+            uint32_t entry = word_of(loaded[i], word), cell = entry % fan;
+            uint32_t slot = entry != blank ? atomicAdd(&space.counts[cell], 1) : blank;
+            if (slot < KeyCells::slots)
+                reinterpret_cast<uint32_t *>(space.cells)[cell * KeyCells::slots + slot] =
+                    origin | entry >> KeyCells::fan_bits;
+        }
+    }
+    __syncthreads();
+#pragma unroll
+    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
+        out[(i / parts * gridDim.x + blockIdx.x) * parts + i % parts] = space.cells[i];
+}
+
+inline void KeyCells::launch_sort(Card &card) const
+{
+    constexpr uint32_t blocks = cell_count / fan;
+    card.launch(split_cells<mean / 4>, blocks, CellSpace::threads, sizeof(CellSpace),
+                reinterpret_cast<const uint4 *>(keys), halfway);
+    card.launch(split_cells<parts>, blocks, CellSpace::threads, sizeof(CellSpace), halfway, sorted);
+}
+
+// The indices in one bucket whose keys occur more than once: the others, an eighth, can be in no pair.
+template <int Slots, int Threads>
+struct PairedIndices {
+    uint32_t indices[Slots];
+
+    // Every thread of the block calls this. It returns their number.
+    DEVICE int load(const KeyCells &cells, uint32_t bucket)
+    {
+        constexpr uint32_t parts = KeyCells::cells_per_bucket * KeyCells::parts, blank = KeyCells::blank;
+        static_assert(parts <= Threads && KeyCells::fan <= Threads);
+        uint4 own = threadIdx.x < parts ? cells.sorted[bucket * parts + threadIdx.x]
+                                        : uint4{blank, blank, blank, blank};
+        if (threadIdx.x < KeyCells::fan)
+            uses[threadIdx.x] = 0;
+        if (threadIdx.x == 0)
+            count = 0;
+        __syncthreads();
+#pragma unroll
+        for (int word = 0; word < 4; word++)
+            if (word_of(own, word) != blank)
+                atomicAdd(&uses[word_of(own, word) % KeyCells::fan], 1);
+        __syncthreads();
+
+        bool paired[4];
+        uint32_t own_count = 0;
+#pragma unroll
+        for (int word = 0; word < 4; word++)
+            own_count += paired[word] =
+                word_of(own, word) != blank && uses[word_of(own, word) % KeyCells::fan] > 1;
+        uint32_t place = reserve(count, own_count),
+                 high_bits = threadIdx.x / KeyCells::parts << KeyCells::known_index_bits;
+#pragma unroll
+        for (int word = 0; word < 4; word++)
+            if (paired[word] && place < Slots)
+                indices[place++] = high_bits | word_of(own, word) >> KeyCells::fan_bits;
+        __syncthreads();
+        return min(count, Slots);
+    }
+
+private:
+    uint32_t uses[KeyCells::fan];
+    uint32_t count;
+};
