@@ -9,7 +9,7 @@
 #include "daemon/process.h"
 #include "daemon/text.h"
 
-enum { DEFAULT_SECONDS = 10, HITS_A_SECOND = 20, COINBASE_SIZE = 4 };
+enum { DEFAULT_SECONDS = 10, COINBASE_SIZE = 4 };
 
 // NVML's power is a mean over about this long, so earlier readings include the idle card.
 static const double settling_seconds = 1.5;
@@ -27,12 +27,13 @@ struct figures {
     size_t memory_bytes;
 };
 
-// Its target lets a few hits through, so that a hash search is checked too.
+// Its target lets about a hit a second through, so that a hash search is checked too. More would measure the
+// host, whose check of one Ethash hit lasts as long as a GPU's search.
 static struct job *fixed_job(const struct config *config, const struct device_list *list)
 {
     const struct algo *algo = config->stratum.algo;
     struct job *job = job_create(algo);
-    job->target = target_from_work(devices_rough_rate(list, algo) / HITS_A_SECOND);
+    job->target = target_from_work(devices_rough_rate(list, algo));
     job->puzzle.epoch = (unsigned)config->epoch;
     if (*config->stratum.personal)
         memcpy(job->puzzle.personal, config->stratum.personal, sizeof job->puzzle.personal);
