@@ -81,6 +81,7 @@ lint:
 		'$(CC) $(ALL_CFLAGS) -Werror -fsyntax-only $(C_FILES)' \
 		'$(MAKE) $(JOBS) -k tidy' \
 		'python3 tests/includes.py' \
+		'python3 tests/manual.py' \
 		'shellcheck -x $(SHELL_FILES)' \
 		'flake8 $(PYTHON_FILES)' \
 		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py) $(filter-out tests/%,$(PYTHON_FILES))'

@@ -1,0 +1,37 @@
+"""Checks that the links in the manual lead somewhere, and that the tests which it names exist."""
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def anchors(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def dead_links(page: Path) -> Iterator[str]:
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (file or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield f"{page}: the link to {target}{'#' * bool(anchor)}{anchor} leads nowhere"
+
+
+def missing_tests(page: Path) -> Iterator[str]:
+    sources = "".join(path.read_text() for kind in ("*.c", "*.py") for path in Path("tests").rglob(kind))
+    tests = set(re.findall(r"(?:START_TEST\(|def )(\w+)", sources))
+    for name in re.findall(r"`([a-z0-9]+(?:_[a-z0-9]+){2,})`", page.read_text()):
+        if name not in tests:
+            yield f"{page}: there is no test {name}"
+
+
+def main() -> int:
+    faults = [fault for page in (Path("README.md"), *Path("docs").glob("*.md")) for fault in dead_links(page)]
+    faults += missing_tests(Path("docs/operations.md"))
+    for fault in faults:
+        print(fault)
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
