@@ -24,6 +24,7 @@ static const struct {
     [COMMAND_DEVICES] = {command_devices, false},
     [COMMAND_CHECK_CONFIG] = {command_check_config, false},
     [COMMAND_STATUS] = {command_status, false},
+    [COMMAND_DAGSIM] = {command_dagsim, false},
 };
 
 // A socket would otherwise take the number of a closed stream, and the log would go to the pool.

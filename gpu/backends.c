@@ -1,4 +1,5 @@
 // The solvers and devices of this build.
+#include "gpu/dag_trial.h"
 #include "gpu/host/solvers.h"
 #ifdef ADIT_CUDA
 #include "gpu/cuda/solvers.h"
@@ -26,6 +27,12 @@ const struct solver_kind solver_kinds[] = {
     HOST_SOLVER_KINDS,
     {0},
 };
+
+#ifdef ADIT_CUDA
+const struct dag_trial *const dag_trial = &cuda_dag_trial;
+#else
+const struct dag_trial *const dag_trial = NULL;
+#endif
 
 bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
 {

@@ -21,8 +21,8 @@ $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
 
 # Kernels that fault on purpose, for a trial of the recovery on a real GPU.
-$(BUILD)/adit-faulty: $(MAIN) $(call objects,$(wildcard tests/gpu_faults/*.cu)) $(BUILD)/core.a
-	$(LINK) $(CUDA_LIBS) $(ALL_LIBS)
+$(BUILD)/adit-faulty: $(MAIN) $(BACKENDS) $(call objects,tests/gpu_faults/out_of_bounds.cu) $(BUILD)/core.a
+	$(LINK) -Wl,--wrap=cudaEventSynchronize $(CUDA_LIBS) $(ALL_LIBS)
 
 $(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS)
 $(BUILD)/layout-tests: $(LAYOUT_TESTS)

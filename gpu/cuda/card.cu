@@ -40,7 +40,8 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
 Card::~Card()
 {
     // After a fault these fail too, and nothing more can be done about it.
-    vendor::release(memory);
+    for (void *memory : allocations)
+        vendor::release(memory);
     vendor::release(results.memory);
     vendor::release_pinned(arrivals);
     for (vendor::Event event : arrived)
@@ -54,15 +55,16 @@ Card::~Card()
 
 bool Card::allocate_bytes(size_t bytes, error *error)
 {
-    if (bytes > memory_limit)
+    if (bytes > memory_available())
         return fail(error, "found %zu MiB %s; %s needs %zu MiB: %s", memory_limit / MIB,
-                    limited_by_operator ? "allowed" : "free", title, (bytes + MIB - 1) / MIB,
+                    limited_by_operator ? "allowed" : "free", title, (memory_bytes + bytes + MIB - 1) / MIB,
                     limited_by_operator ? "raise --max-memory"
                                         : "stop what else uses this card, or use a larger one");
-    memory_bytes = bytes;
-    status = vendor::allocate(&memory, bytes);
+    memory_bytes += bytes;
     if (!status)
-        status = vendor::fill(memory, 0, bytes, stream);
+        status = vendor::allocate(&allocations.emplace_back(), bytes);
+    if (!status)
+        status = vendor::fill(allocations.back(), 0, bytes, stream);
     return healthy(error);
 }
 

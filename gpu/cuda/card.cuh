@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "gpu/cuda/vendor.cuh"
 
@@ -69,7 +70,7 @@ public:
     bool open(const solver_setup &setup, uint32_t capacity, error *error);
 
     // What the card and the operator leave for `allocate`, and for one block.
-    size_t memory_available() const { return memory_limit; }
+    size_t memory_available() const { return memory_limit - memory_bytes; }
     size_t shared_available() const { return shared_limit; }
 
     // Calls `lay_out(Arena &)` twice: to measure, and with the memory, which starts as zeros.
@@ -80,7 +81,7 @@ public:
         lay_out(measure);
         if (!allocate_bytes(measure.size(), error))
             return false;
-        Arena arena(memory);
+        Arena arena(allocations.back());
         lay_out(arena);
         return true;
     }
@@ -122,7 +123,7 @@ private:
     const char *title = nullptr;
     vendor::Status status = vendor::success;
     vendor::Stream stream = nullptr;
-    void *memory = nullptr;
+    std::vector<void *> allocations;
     size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
     bool limited_by_operator = false;
     Results results = {};

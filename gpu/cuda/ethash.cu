@@ -11,7 +11,7 @@ namespace
 
 using namespace hashimoto;
 
-constexpr uint32_t parents = 256, nonces_per_multiprocessor = 3 << 14;
+constexpr uint32_t parents = 256;
 
 // Four lanes share each item, as eight share a page in the search.
 __global__ void __launch_bounds__(threads)

@@ -7,6 +7,7 @@ namespace hashimoto
 {
 
 constexpr int threads = 128, blocks_per_sm = 5;
+constexpr uint32_t nonces_per_multiprocessor = 3 << 14; // in one launch
 constexpr int accesses = 64, item_parts = 4, page_parts = 8;
 
 using Item = Bits<4 * item_parts>;
