@@ -75,7 +75,8 @@ struct config {
     char name[33]; // shallenge's, an allowed one
 
     // solve and verify. The header and nonce were given; the command checks the sizes.
-    struct hex_argument header, nonce, solution; // at most HEADER_MAX, NONCE_MAX and SOLUTION_MAX bytes
+    struct hex_argument header, nonce; // at most HEADER_MAX and NONCE_MAX bytes
+    struct hex_argument solution;      // of one that is too long for any algorithm, only the size is kept
     bool has_solution;
     uint64_t height;
     bool has_height;

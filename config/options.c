@@ -103,7 +103,7 @@ static const struct option_spec options[] = {
     {"header", 0, "HEX", NULL, SOLVE | VERIFY, HEX(header, HEADER_MAX),
      .help = "what is hashed before the nonce"},
     {"nonce", 0, "HEX", NULL, SOLVE | VERIFY, HEX(nonce, NONCE_MAX), .help = "the nonce"},
-    {"solution", 0, "HEX", NULL, VERIFY, HEX(solution, SOLUTION_MAX),
+    {"solution", 0, "HEX", NULL, VERIFY, SETS(read_hex_argument, solution),
      .help = "the solution, or Ethash's mix hash"},
     {"height", 0, "N", NULL, SOLVE | VERIFY, NUMBER(height, 0, 1e18),
      .help = "the block's height, which picks an epoch or a BeamHash"},

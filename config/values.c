@@ -112,10 +112,12 @@ bool read_hex_argument(const struct option_spec *option, const char *text, void 
 {
     struct hex_argument *hex = field;
     text += strncasecmp(text, "0x", 2) == 0 ? 2 : 0;
-    if (strlen(text) > 2 * (size_t)option->most)
+    hex->size = strlen(text) / 2;
+    if (option->most && hex->size > (size_t)option->most)
         return fail(error, "is longer than %.0f bytes", option->most);
-    return hex_decode(text, hex->bytes, sizeof hex->bytes, &hex->size) ||
-           fail(error, "takes hex digits, two for each byte");
+    if (!hex_is_digits(text) || strlen(text) % 2)
+        return fail(error, "takes hex digits, two for each byte");
+    return hex->size > sizeof hex->bytes || hex_decode_exactly(text, hex->bytes, hex->size);
 }
 
 bool read_log_format(const struct option_spec *option, const char *text, void *field, struct error *error)
