@@ -10,6 +10,7 @@
 #include "daemon/log.h"
 #include "daemon/process.h"
 #include "daemon/text.h"
+#include "daemon/thread.h"
 
 enum { TICK_MILLISECONDS = 100 };
 
@@ -204,8 +205,8 @@ struct crew *crew_start(const struct crew_plan *plan)
     crew->config = plan->config;
     crew->count = plan->list->count;
     crew->last_tick = crew->last_report = clock_seconds();
-    must(uv_loop_init(&crew->loop) == 0 && uv_async_init(&crew->loop, &crew->wake, on_wake) == 0 ? crew
-                                                                                                 : NULL);
+    must_make("the event loop", uv_loop_init(&crew->loop));
+    must_make("the event loop", uv_async_init(&crew->loop, &crew->wake, on_wake));
     uv_timer_init(&crew->loop, &crew->timer);
     crew->wake.data = crew->timer.data = crew;
     uv_timer_start(&crew->timer, on_tick, TICK_MILLISECONDS, TICK_MILLISECONDS);

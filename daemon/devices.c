@@ -5,42 +5,13 @@
 #include <uv.h>
 
 #include "daemon/commands.h"
+#include "daemon/machine.h"
 #include "daemon/strikes.h"
 #include "daemon/text.h"
 
-static struct {
-    struct device gpus[DEVICES_MAX];
-    size_t count;
-    struct error error;
-} machine;
-
-static void survey(void)
+size_t devices_gpus(const struct config *config, const struct device **gpus, struct error *error)
 {
-    fail(&machine.error, "found no GPU; one is needed: check nvidia-smi");
-    if (!gpus_list(machine.gpus, &machine.count, &machine.error))
-        machine.count = 0;
-}
-
-size_t devices_gpus(const struct device **gpus, struct error *error)
-{
-    static uv_once_t once = UV_ONCE_INIT;
-    uv_once(&once, survey);
-    *gpus = machine.gpus;
-    *error = machine.error;
-    return machine.count;
-}
-
-struct device devices_cpu(unsigned threads)
-{
-    struct device cpu = {.label = "cpu", .threads = threads ? threads : uv_available_parallelism()};
-    uv_cpu_info_t *cores = NULL;
-    int count = 0;
-    uv_cpu_info(&cores, &count);
-    snprintf(cpu.name, sizeof cpu.name, "%s, %u thread%s", count ? cores[0].model : "CPU", cpu.threads,
-             cpu.threads == 1 ? "" : "s");
-    uv_free_cpu_info(cores, count);
-    cpu.memory_bytes = uv_get_total_memory();
-    return cpu;
+    return machine_gpus(GREATER(config->gpu_timeout, DRIVER_SECONDS), gpus, error);
 }
 
 static bool is_chosen(const struct device_choice *choice, const struct device *gpu, size_t place)
@@ -53,10 +24,11 @@ static bool is_chosen(const struct device_choice *choice, const struct device *g
 }
 
 // Where there is no such card, `device` becomes a slot that names it.
-static int find_gpu(const struct device_choice *choice, struct device *device, struct error *error)
+static int find_gpu(const struct config *config, const struct device_choice *choice, struct device *device,
+                    struct error *error)
 {
     const struct device *gpus;
-    size_t count = devices_gpus(&gpus, error), matches = 0;
+    size_t count = devices_gpus(config, &gpus, error), matches = 0;
     for (size_t place = 0; place < count; place++)
         if (is_chosen(choice, &gpus[place], place) && matches++ == 0)
             *device = gpus[place];
@@ -124,7 +96,7 @@ static void keep_slot_if_gone(void *context, const char *uuid)
 static int list_every_gpu(const struct config *config, struct device_list *list, struct error *error)
 {
     const struct device *gpus;
-    list->count = devices_gpus(&gpus, error);
+    list->count = devices_gpus(config, &gpus, error);
     memcpy(list->devices, gpus, list->count * sizeof *gpus);
     if (!list->count)
         return EXIT_DEVICE;
@@ -143,10 +115,10 @@ static int list_choices(const struct config *config, struct device_list *list, s
     for (size_t i = 0; i < list->count; i++) {
         const struct device_choice *choice = &config->devices[i];
         if (choice->kind == CHOICE_CPU) {
-            list->devices[i] = devices_cpu(choice->number);
+            list->devices[i] = machine_cpu(choice->number);
             continue;
         }
-        int status = find_gpu(choice, &list->devices[i], error);
+        int status = find_gpu(config, choice, &list->devices[i], error);
         list->missing[i] =
             status == EXIT_DEVICE && config->command == COMMAND_MINE && ++missing < list->count;
         if (status != EXIT_DONE && !list->missing[i])

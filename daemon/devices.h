@@ -10,11 +10,8 @@ struct device_list {
     size_t count;
 };
 
-// The machine's GPUs; 0 with the reason. Only the first call asks the driver, and it may block.
-size_t devices_gpus(const struct device **gpus, struct error *error);
-
-// 0 threads means one for each core.
-struct device devices_cpu(unsigned threads);
+// All that could be chosen; 0 with the reason.
+size_t devices_gpus(const struct config *config, const struct device **gpus, struct error *error);
 
 // Returns an exit status. `algo` may be NULL. Only `mine` goes on without a chosen card, where others are
 // left.

@@ -71,6 +71,9 @@ struct gauges *gauges_start(const struct device_list *list)
         if (list->devices[i].is_gpu && !list->missing[i]) {
             reader->device = &list->devices[i];
             thread_start(&reader->thread, read_until_stopped, reader);
+        } else if (!list->devices[i].is_gpu) {
+            reader->latest.failed = true;
+            fail(&reader->latest.why, "adit reads only the temperatures of GPUs");
         }
     }
     return gauges;

@@ -79,6 +79,8 @@ int main(int argc, char *argv[])
         log_error("cannot write to standard output");
         status = EXIT_FAILED;
     }
+    if (status == EXIT_DEVICE) // CUDA's destructors would wait for a driver that is stuck
+        process_set_deadline(status);
     log_flush(1);
     return status;
 }

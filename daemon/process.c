@@ -68,7 +68,11 @@ void process_take_signals(bool hangup_reloads)
     sigemptyset(&process.signals);
     sigaddset(&process.signals, SIGINT);
     sigaddset(&process.signals, SIGTERM);
-    sigaddset(&process.signals, SIGHUP);
+    // A blocked signal arrives even if it is ignored, which would undo nohup.
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    if (hangup_reloads || hangup.sa_handler != SIG_IGN)
+        sigaddset(&process.signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &process.signals, NULL);
     uv_thread_t thread;
     thread_start(&thread, wait_for_signals, NULL);

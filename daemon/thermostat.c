@@ -8,10 +8,10 @@ static void tell_of_blindness(struct thermostat *thermostat, const struct config
                               const struct device *device, const struct gauge *gauge, double now)
 {
     if (config->temp_stop && now >= thermostat->next_word) {
-        log_error("%s: --temp-stop CANNOT BE ENFORCED, and the card %s: %s", device_title(device).text,
+        log_error("%s: --temp-stop CANNOT BE ENFORCED, and it %s: %s", device_title(device).text,
                   thermostat->hot ? "stays paused" : "runs unguarded", gauge->why.text);
         thermostat->next_word = now + WARN_EVERY_SECONDS;
-    } else if (!config->temp_stop && !thermostat->blind) {
+    } else if (!config->temp_stop && !thermostat->blind && device->is_gpu) {
         log_line(config->command == COMMAND_MINE ? LEVEL_INFO : LEVEL_DEBUG, "%s: no temperature: %s",
                  device->label, gauge->why.text);
     }

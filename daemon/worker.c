@@ -20,8 +20,8 @@ struct worker {
     _Atomic(struct job *) cancellable; // the job of the search that the CPU is at
     atomic_uint_fast64_t signs_of_life;
 
-    uv_mutex_t
-        lock; // of the next three, which only the worker's thread writes; never held over a solver's call
+    // Guards the next three, which only the worker's thread writes. It is never held over a solver's call.
+    uv_mutex_t lock;
     struct tally tally;
     double searching_since; // the time up to which `tally.seconds` counts
     struct error fault;

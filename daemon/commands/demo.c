@@ -3,6 +3,7 @@
 
 #include "daemon/commands.h"
 #include "daemon/log.h"
+#include "daemon/machine.h"
 #include "daemon/miner.h"
 #include "daemon/report.h"
 #include "stratum/demo/pool.h"
@@ -14,7 +15,7 @@ static int choose(struct config *config, struct device_list *list, struct error 
     int status = devices_choose(config, config->stratum.algo, list, error);
     if (status == EXIT_DEVICE && !config->device_count) {
         log_info("no GPU to use, so the demo runs on the CPU (%s)", error->text);
-        *list = (struct device_list){.devices = {devices_cpu(0)}, .count = 1};
+        *list = (struct device_list){.devices = {machine_cpu(0)}, .count = 1};
         status = EXIT_DONE;
     }
     // On the CPU, BeamHash III takes gigabytes and many seconds a nonce.

@@ -1,10 +1,12 @@
 // `adit devices`: what --devices can name.
-#include "daemon/devices.h"
+#include <time.h>
+
 #include "daemon/commands.h"
+#include "daemon/devices.h"
 #include "daemon/log.h"
+#include "daemon/machine.h"
 #include "daemon/strikes.h"
 #include "daemon/text.h"
-#include <time.h>
 
 static struct strikes strikes_of(const struct config *config, const struct device *device)
 {
@@ -42,9 +44,9 @@ static void print_row(const struct device *device, unsigned strikes, int64_t ben
 
 int command_devices(const struct config *config)
 {
-    const struct device *gpus, cpu = devices_cpu(0);
+    const struct device *gpus, cpu = machine_cpu(0);
     struct error error;
-    size_t count = devices_gpus(&gpus, &error);
+    size_t count = devices_gpus(config, &gpus, &error);
     json_t *array = config->json ? json_array() : NULL;
     for (size_t i = 0; i <= count; i++) {
         const struct device *device = i < count ? &gpus[i] : &cpu;

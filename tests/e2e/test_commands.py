@@ -28,7 +28,7 @@ class SolveAndVerify(harness.Case):
             verdict = self.run_adit("verify", *COUNTING, "--solution", solution, status=0)
             self.assertEqual(verdict.stdout, f"valid\nhash {digest}\n")
         for wrong, reason in ((solutions[0][:-2] + solutions[1][-2:], "collision"),
-                              (solutions[0][:-2], "length")):
+                              (solutions[0][:-2], "length"), ("00" * 1345, "length")):
             verdict = self.run_adit("verify", *COUNTING, "--solution", wrong, status=1)
             self.assertIn(f"invalid: {reason}", verdict.stdout)
         self.run_adit("verify", *COUNTING, "--solution", solutions[0], "--pers", "BgoldPoW", status=1)
@@ -108,6 +108,18 @@ class WithoutGpu(harness.Case):
         adit.wait_for("^record me/")
         self.assertEqual(adit.stop(signal.SIGINT), 0)
         self.assertEqual(len(adit.matches("^best +me/")), 1)
+
+    def test_a_hangup_ends_it_too_unless_under_nohup(self):
+        for program, survives in ((("env", "--default-signal=HUP"), False), (("nohup",), True)):
+            adit = self.start(*program[1:], harness.ADIT, "shallenge", "me", "-d", "cpu:1",
+                              "--report-every", 0.1, program=program[0])
+            adit.wait_for("^record me/")
+            adit.signal(signal.SIGHUP)
+            if survives:
+                adit.wait_for("total: ", count=3, since=len(adit.lines))
+                adit.signal(signal.SIGTERM)
+            self.assertEqual(adit.wait(), 0)
+            self.assertIn("a signal: " + ("Terminated" if survives else "Hangup"), adit.log)
 
 
 class OnRealGpu(harness.Case):

@@ -78,6 +78,15 @@ class Mining(RigCase):
         pool.send(method="cancel", id="2")
         self.wait_for_more(adit, "cpu: waiting")
 
+    def test_the_rate_by_accepted_shares_counts_their_work(self):
+        port = harness.free_port()
+        adit = self.mine(self.pool(work=4), "-d", "cpu:1", "--api", port)
+        adit.wait_for("share accepted", count=3)
+        self.wait_for_more(adit, "total: ", count=2)
+        page = json.loads(self.run_adit("status", "--json", "--api", port, status=0).stdout)
+        self.assertAlmostEqual(page["accepted_rate"] * page["uptime_seconds"] / page["shares"]["accepted"], 4,
+                               places=5)
+
     def test_a_missing_personalisation_lists_the_coins(self):
         adit = self.mine(self.pool(), "-d", "cpu:1", algo="equihash144_5")
         self.assertEqual(adit.wait(), 2)

@@ -39,10 +39,18 @@ static bool behaves(int ordinal, const char *behaviour)
     return matches;
 }
 
+static void block_for_ever(void)
+{
+    for (;;)
+        pause();
+}
+
 bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
 {
     for (*count = 0; *count < DEVICES_MAX && behaves((int)*count, NULL); ++*count) {
         int n = (int)*count;
+        if (behaves(n, "mute"))
+            block_for_ever();
         struct device *gpu = &gpus[n];
         *gpu = (struct device){.is_gpu = true, .ordinal = n, .name = "Stand-in", .capability = 86};
         gpu->memory_bytes = (size_t)(behaves(n, "small") ? 512 : 8192) * MIB;
@@ -52,12 +60,6 @@ bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *err
         snprintf(gpu->uuid, sizeof gpu->uuid, "GPU-%08x-0000-0000-0000-000000000000", n);
     }
     return *count || fail(error, "found no stand-in GPU; one is needed: set ADIT_STANDIN_GPUS");
-}
-
-static void block_for_ever(void)
-{
-    for (;;)
-        pause();
 }
 
 static struct solver *create(const struct solver_setup *setup, size_t needed, struct error *error)

@@ -9,6 +9,7 @@
 //
 //     good     works
 //     small    has 512 MiB, too little for any layout
+//     mute     blocks the driver as it lists the cards
 //     hang     never finishes a search
 //     stuck    never finishes building a solver
 //     crash    reports a launch failure as it builds a solver
