@@ -85,11 +85,15 @@ static void say(void *context, const char *text)
     log_info("%s: %s", worker->device->label, text);
 }
 
+// A card that merely refuses, as one does whose kernels the build lacks, must not stop the others.
+static bool fail_to_start(struct worker *worker, const struct error *error)
+{
+    return searcher_met_fault(error) ? give_up(worker, error) : false;
+}
+
 static bool make_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
 {
-    if (searcher_prepare(worker->searcher, puzzle, error))
-        return true;
-    return searcher_met_fault(error) ? give_up(worker, error) : false;
+    return searcher_prepare(worker->searcher, puzzle, error) || fail_to_start(worker, error);
 }
 
 static bool pass_test(struct worker *worker, const struct algo *algo, struct error *error)
@@ -100,7 +104,7 @@ static bool pass_test(struct worker *worker, const struct algo *algo, struct err
         return false;
     enum answer answer = known_answer_test(worker->searcher, error);
     if (answer == ANSWER_FAULT)
-        return give_up(worker, error);
+        return fail_to_start(worker, error);
     if (answer == ANSWER_WRONG)
         return fail(error, "failed the known-answer test of %s with %s: take back any overclocking",
                     algo->title, error->text);
@@ -116,7 +120,7 @@ static bool warm_up(struct worker *worker, const struct puzzle *puzzle, struct e
     struct yield yield;
     for (unsigned i = 0; i < WARMING_SEARCHES; i++)
         if (!searcher_run(worker->searcher, &search, NULL, NULL, &yield, error))
-            return give_up(worker, error);
+            return fail_to_start(worker, error);
     return true;
 }
 

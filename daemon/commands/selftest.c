@@ -36,7 +36,7 @@ static bool test_layout(struct searcher *searcher, const struct algo *algo, stru
     print_result(&searcher->setup, answer == ANSWER_WHOLE ? "ok" : "FAILED", account.text);
     score->passed += answer == ANSWER_WHOLE;
     score->failed += answer != ANSWER_WHOLE;
-    score->faulted = answer == ANSWER_FAULT;
+    score->faulted = answer == ANSWER_FAULT && searcher_met_fault(&account);
     return true;
 }
 

@@ -143,6 +143,16 @@ class WrongResults(RigCase):
         self.wait_for_more(adit, "gpu3: share accepted")
         self.assertEqual({found[1] for found in adit.matches(r"error: (\w+)")}, {"gpu0", "gpu1", "gpu2"})
 
+    def test_a_card_that_the_build_has_no_code_for_is_skipped_and_not_struck(self):
+        self.set_gpus("foreign", "good")
+        adit = self.mine(self.pool(), "--layout", "lean")
+        adit.wait_for("error: gpu0 .* found no code for this card")
+        self.wait_for_more(adit, "total: .*gpu0 unusable")
+        self.wait_for_more(adit, "gpu1: share accepted")
+        self.assertFalse(self.state.exists())
+        result = self.run_standin("bench", "-a", ALGO, "--layout", "lean", "--nonces", 5, status=0)
+        self.assertNotIn("is lost", result.stderr)
+
     def test_with_no_usable_card_it_exits_even_without_a_pool(self):
         self.set_gpus("small", "lie")
         result = self.run_standin("-a", ALGO, "-o", f"127.0.0.1:{harness.free_port()}", "-u", "w", status=3)

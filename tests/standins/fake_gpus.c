@@ -107,6 +107,8 @@ static struct solver *create_lean(const struct solver_setup *setup, struct error
 static bool queue(struct solver *solver, const struct search *search, struct error *error)
 {
     struct fake *self = (struct fake *)solver;
+    if (behaves(self->ordinal, "foreign"))
+        return fail(error, "found no code for this card in this build");
     if (self->queued == self->collected + DEPTH)
         return fail(error, "more searches were queued than the solver's depth");
     self->queue[self->queued++ % DEPTH] = *search;

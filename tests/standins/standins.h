@@ -9,6 +9,7 @@
 //
 //     good     works
 //     small    has 512 MiB, too little for any layout
+//     foreign  refuses to launch, as a card does that the build has no code for
 //     mute     blocks the driver as it lists the cards
 //     hang     never finishes a search
 //     stuck    never finishes building a solver
