@@ -94,6 +94,13 @@ static bool find_command(const char *name, enum command *found)
     return false;
 }
 
+// Web pages print two hyphens as an en dash or an em dash. The word is not quoted: a password may follow.
+static bool check_dash(const char *word, struct error *error)
+{
+    return (strncmp(word, "\u2013", 3) != 0 && strncmp(word, "\u2014", 3) != 0) ||
+           fail(error, "an argument starts with a long dash; type plain hyphens in its place");
+}
+
 static bool read_command(struct config *config, struct arguments *arguments, struct error *error)
 {
     if (peek(arguments) && is_one_of(peek(arguments), "help version")) {
@@ -107,6 +114,8 @@ static bool read_command(struct config *config, struct arguments *arguments, str
     config->command_named = true;
     if (find_command(name, &config->command))
         return true;
+    if (!check_dash(name, error))
+        return false;
     if (strpbrk(name, ":@"))
         return fail(error, "a pool's address needs -o before it; `adit --help` shows the form");
     struct spelling spelling = {.typed = name};
@@ -118,6 +127,8 @@ static bool read_command(struct config *config, struct arguments *arguments, str
 static bool read_word(struct config *config, const char *word, const struct token *before,
                       struct error *error)
 {
+    if (!check_dash(word, error))
+        return false;
     if (config->command == COMMAND_SHALLENGE && !*config->name)
         return shallenge_allows_name(word) ? value_copy(config->name, sizeof config->name, word, error)
                                            : fail(error, "'%.40s' is not allowed: " SHALLENGE_RULE, word);
@@ -149,6 +160,8 @@ static bool read_option(struct draft *draft, const struct token *token, struct a
 {
     const struct option_spec *option = token->option;
     const char *place = token->written, *command = command_name(draft->config->command);
+    if (strcmp(place, "-P") == 0)
+        return fail(error, "-P: unknown option; did you mean -o, the pool, or -p, the password?");
     if (!option) {
         // A rig has a value for each card: `--pl 70 70 80`.
         while (token->value && peek(arguments) && isdigit((unsigned char)*peek(arguments)))

@@ -58,8 +58,11 @@ void spelling_offer(struct spelling *spelling, const char *words, const char *me
 
 const char *spelling_hint(struct spelling *spelling, const char *prefix)
 {
+    bool is_slip = 2 * spelling->distance <= strlen(spelling->typed);
     if (spelling->nearest)
-        snprintf(spelling->hint, sizeof spelling->hint, "; did you mean %s%s?", prefix, spelling->nearest);
+        snprintf(spelling->hint, sizeof spelling->hint,
+                 is_slip ? "; did you mean %s%s?" : "; adit has nothing like it, and the nearest is %s%s.",
+                 prefix, spelling->nearest);
     return spelling->hint;
 }
 

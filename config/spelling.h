@@ -16,7 +16,7 @@ struct spelling {
 // names.
 void spelling_offer(struct spelling *spelling, const char *words, const char *meaning);
 
-// "; did you mean PREFIXword?", or nothing where no word was offered.
+// "; did you mean PREFIXword?", or for a word far from all a sentence that only names the nearest.
 const char *spelling_hint(struct spelling *spelling, const char *prefix);
 
 // Whether the first `length` characters of `name` are one of `words`. Letter case does not count, and an

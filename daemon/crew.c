@@ -29,6 +29,7 @@ void crew_stop(struct crew *crew, int status)
 {
     if (crew->stopping)
         return;
+    crew_refresh(crew); // for the last report, while the workers are still at it
     crew->stopping = true;
     crew->status = status;
     process_set_deadline(status);

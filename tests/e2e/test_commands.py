@@ -82,6 +82,7 @@ class WithoutGpu(harness.Case):
         result = self.run_adit("demo", "--shares", 1, env=NO_GPU, status=0)
         self.assertIn("runs on the CPU", result.stderr)
         self.assertRegex(result.stderr, r"cpu: share accepted, difficulty [\d.]+, [\d.]+ ms")
+        self.assertNotIn("cpu: starting", result.stderr)
         self.assertRegex(result.stdout, r"accepted [1-9]\d* Equihash 96,5 share")
 
     def test_the_host_solvers_find_the_known_answers(self):
