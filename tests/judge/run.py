@@ -2,7 +2,8 @@
 """Mines against the judge, an independent pool that checks every share, and prints a line for each run.
 
 quirks   plays each quirk that can pass, then TLS and a pool that hangs up
-shares   one long run of each algorithm and protocol over TLS, with a new job every second
+shares   one long run of each algorithm and protocol over TLS, with a new job every second, and adit's
+         nonce rate, CPU use and own rate beside the benchmark's and the pool's
 
 Among the algorithms of `quirks`, "replay" is BeamHash III from adit-standin, which knows eight solutions. It
 leaves out the quirks that need a second job's shares or another nonce prefix.
@@ -18,8 +19,11 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+
+import watch
 
 ROOT = Path(__file__).resolve().parents[2]
 ETHASH_PROTOCOLS = ("nicehash", "ethproxy")
@@ -62,6 +66,12 @@ class Run:
         return ["-a", self.algo]
 
 
+@dataclasses.dataclass
+class Bench:
+    rate: float = 0
+    nonce_rate: float = 0
+
+
 def is_ethash(algo: str) -> bool:
     return algo in ("ethash", "etchash")
 
@@ -96,15 +106,17 @@ def plan(options: argparse.Namespace) -> list[Run]:
     return [run for run in runs if re.search(options.only, str(run))]
 
 
-def measure_rate(options: argparse.Namespace, algo: str) -> float:
-    command = [options.adit, "bench", "-a", algo, "-d", options.devices, "--seconds", "1", "--json"]
+def measure(options: argparse.Namespace, algo: str) -> Bench:
+    command = [options.adit, "bench", "-a", algo, "-d", options.devices, "--seconds", options.bench_seconds]
+    command += ["--json"]
     bench = subprocess.run(command, capture_output=True, text=True)
     if bench.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{bench.stderr}")
-    return float(json.loads(bench.stdout)["rate"])
+    figures = json.loads(bench.stdout)
+    return Bench(figures["rate"], figures["nonces"] / figures["seconds"])
 
 
-def command_of(options: argparse.Namespace, run: Run, rate: float) -> list[str]:
+def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> list[str]:
     work = max(rate / options.share_rate, ETHASH_WORK_MIN if is_ethash(run.algo) else 1)
     command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
     command += [f"--job-seconds={options.job_seconds}", f"--timeout={options.timeout}"]
@@ -119,23 +131,34 @@ def command_of(options: argparse.Namespace, run: Run, rate: float) -> list[str]:
     program = options.adit + "-standin" * run.replayed
     miner = [program, *run.algo_options(), "-o", "{url}", "-u", "wallet.rig1", "-d", options.devices]
     # The judge answers nothing while it builds an Ethash cache.
-    miner += ["--submit-timeout", str(options.timeout), *options.adit_option]
+    miner += ["--submit-timeout", str(options.timeout), "--api", api, *options.adit_option]
     if run.tls:
         return [*command, "--tls", "--", *miner, "--tls-ca", "{cert}"]
     return [*command, "--", *miner]
 
 
-def play(options: argparse.Namespace, run: Run, rate: float) -> bool:
-    began = time.monotonic()
-    judge = subprocess.run(command_of(options, run, rate), capture_output=True, text=True, errors="replace")
-    summary = json.loads(judge.stdout or "{}")
+def play(options: argparse.Namespace, run: Run, bench: Bench) -> bool:
+    began, watched = time.monotonic(), options.mode == "shares"
+    api = watch.free_address() if watched else "off"
+    with tempfile.TemporaryFile("w+", errors="replace") as log_file:
+        judge = subprocess.Popen(command_of(options, run, bench.rate, api), stdout=subprocess.PIPE,
+                                 stderr=log_file, text=True)
+        samples = watch.watch(judge, api) if watched else []
+        verdict = judge.communicate()[0].strip()
+        log_file.seek(0)
+        log = log_file.read()
+    summary = json.loads(verdict or "{}")
     passed = judge.returncode == 0 and summary["connections"] == run.connections()
     report = f"{'ok  ' if passed else 'FAIL'} {run} ({time.monotonic() - began:.1f} s)"
-    if options.mode == "shares" or not passed:
-        report += f"\n  {judge.stdout.strip()}\n  bench rate {rate:.6g}, {run.connections()} connections due"
-        report += "".join(f"\n  | {line}" for line in judge.stderr.splitlines()[-(4 if passed else 25):])
+    if watched or not passed:
+        report += f"\n  {verdict}"
+    if not passed:
+        report += f"\n  bench rate {bench.rate:.6g}, {run.connections()} connections due"
+        report += "".join(f"\n  | {line}" for line in log.splitlines()[-25:])
+    elif watched:
+        report += f"\n  {watch.describe(samples, bench.nonce_rate, summary['pool_side_rate'] or 0)}"
     if options.logs:
-        (options.logs / f"{str(run).replace(' ', '-')}.log").write_text(judge.stderr + judge.stdout)
+        (options.logs / f"{str(run).replace(' ', '-')}.log").write_text(f"{log}{verdict}\n")
     print(report, flush=True)
     return passed
 
@@ -153,6 +176,7 @@ def read_options() -> argparse.Namespace:
     add("--parallel", type=int, default=2, help="judges at a time, each with a miner")
     add("--shares", type=int, help=f"a run; by default {QUIRK_SHARES} for a quirk and otherwise 200")
     add("--share-rate", type=float, default=25, help="shares a second to aim for, going by adit bench")
+    add("--bench-seconds", default="1")
     add("--job-seconds", type=float)
     add("--timeout", type=int, default=180, help="seconds a run")
     add("--epoch", type=int, default=1, help="Ethash's")
@@ -174,9 +198,9 @@ def main() -> int:
     if options.logs:
         options.logs.mkdir(parents=True, exist_ok=True)
     runs = plan(options)
-    rates = {algo: measure_rate(options, algo) for algo in {run.algo for run in runs if not run.replayed}}
+    benches = {algo: measure(options, algo) for algo in {run.algo for run in runs if not run.replayed}}
     with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
-        passed = sum(pool.map(lambda run: play(options, run, rates.get(run.algo, 0)), runs))
+        passed = sum(pool.map(lambda run: play(options, run, benches.get(run.algo, Bench())), runs))
     print(f"{passed} passed, {len(runs) - passed} failed, 0 skipped")
     return 0 if runs and passed == len(runs) else 1
 
