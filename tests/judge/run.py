@@ -28,7 +28,9 @@ import watch
 ROOT = Path(__file__).resolve().parents[2]
 ETHASH_PROTOCOLS = ("nicehash", "ethproxy")
 ETHASH_WORK_MIN = 16  # a bare nonce passes by luck once in this many times
-QUIRK_SHARES, QUIRK_JOB_SECONDS = 20, 0.3  # several jobs, and every change in mid-session, fall in a run
+# Several jobs, and every change in mid-session, fall in a quirk's run. A job that lasted less than a few
+# shares would leave a slow device nothing but stale ones.
+QUIRK_SHARES, QUIRK_SHARES_A_JOB, QUIRK_JOB_SECONDS_MIN = 14, 3, 0.15
 PERSONALISATIONS = {"equihash144_5": "BgoldPoW", "equihash192_7": "ZcashPoW"}
 POOL_NAMES_PERSONALISATION = {"notify-pers", "notify-pers-only", "notify-false", "pers-change"}
 HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
@@ -68,8 +70,8 @@ class Run:
 
 @dataclasses.dataclass
 class Bench:
-    rate: float = 0
-    nonce_rate: float = 0
+    rate: float = 1
+    nonce_rate: float = 1
 
 
 def is_ethash(algo: str) -> bool:
@@ -113,13 +115,16 @@ def measure(options: argparse.Namespace, algo: str) -> Bench:
     if bench.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{bench.stderr}")
     figures = json.loads(bench.stdout)
-    return Bench(figures["rate"], figures["nonces"] / figures["seconds"])
+    nonce_rate = figures["nonces"] / figures["seconds"]
+    return Bench(figures["rate"] or nonce_rate, nonce_rate)  # a few nonces may have no solution
 
 
 def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> list[str]:
     work = max(rate / options.share_rate, ETHASH_WORK_MIN if is_ethash(run.algo) else 1)
     command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
-    command += [f"--job-seconds={options.job_seconds}", f"--timeout={options.timeout}"]
+    fitted = max(QUIRK_JOB_SECONDS_MIN, QUIRK_SHARES_A_JOB * work / rate)
+    job_seconds = options.job_seconds or (fitted if options.mode == "quirks" else 1)
+    command += [f"--job-seconds={job_seconds:.3g}", f"--timeout={options.timeout}"]
     command += [f"--param={param}" for param in options.param]
     if run.protocol:
         command += [f"--param=protocol={run.protocol}", f"--param=epoch={options.epoch}"]
@@ -185,9 +190,7 @@ def read_options() -> argparse.Namespace:
     add("--adit-option", action="append", default=[], help="as in --adit-option=--report-every=5")
     add("--logs", type=Path, help="a folder for each run's whole log")
     options = parser.parse_intermixed_args()
-    quirks = options.mode == "quirks"
-    options.shares = options.shares or (QUIRK_SHARES if quirks else 200)
-    options.job_seconds = options.job_seconds or (QUIRK_JOB_SECONDS if quirks else 1)
+    options.shares = options.shares or (QUIRK_SHARES if options.mode == "quirks" else 200)
     if not (options.judge / "pool.py").exists():
         parser.error(f"there is no judge in {options.judge}: set ADIT_SHARED or --judge")
     return options
@@ -198,8 +201,10 @@ def main() -> int:
     if options.logs:
         options.logs.mkdir(parents=True, exist_ok=True)
     runs = plan(options)
-    benches = {algo: measure(options, algo) for algo in {run.algo for run in runs if not run.replayed}}
+    algos = sorted({run.algo for run in runs if not run.replayed})
     with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
+        # Side by side, as the runs will be, since they share the devices.
+        benches = dict(zip(algos, pool.map(lambda algo: measure(options, algo), algos)))
         passed = sum(pool.map(lambda run: play(options, run, benches.get(run.algo, Bench())), runs))
     print(f"{passed} passed, {len(runs) - passed} failed, 0 skipped")
     return 0 if runs and passed == len(runs) else 1

@@ -31,9 +31,8 @@ def cpu_seconds_of_children(parent: int) -> float:
     ticks = 0
     for path in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
-            name, _, rest = path.read_text().rpartition(")")
-            fields = rest.split()
-            if int(fields[1]) == parent and "(adit" in name:
+            fields = path.read_text().rpartition(")")[2].split()  # as in proc(5), from the third on
+            if int(fields[1]) == parent:
                 ticks += int(fields[11]) + int(fields[12])
     return ticks / os.sysconf("SC_CLK_TCK")
 
@@ -44,7 +43,8 @@ def read_sample(address: str, judge: int) -> Sample:
         status = json.load(connection.getresponse())
     nonces, solutions = (sum(device[key] for device in status["devices"]) for key in ("nonces", "solutions"))
     attempts = nonces if status["unit"] == "H/s" else solutions
-    return Sample(status["uptime_seconds"], nonces, attempts, cpu_seconds_of_children(judge), time.monotonic())
+    cpu_seconds = cpu_seconds_of_children(judge)
+    return Sample(status["uptime_seconds"], nonces, attempts, cpu_seconds, time.monotonic())
 
 
 def watch(judge: subprocess.Popen[str], address: str) -> list[Sample]:
