@@ -119,6 +119,12 @@ bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, s
            fail(error, "its %s is not %zu hex digits", name, 2 * size);
 }
 
+bool read_hex_target(struct hash256 *target, const char *text, struct error *error)
+{
+    return (hex_decode_number(text, target->bytes) && !target_is_met(target, &(struct hash256){0})) ||
+           fail(error, "its target is not a number above 0 of up to 64 hex digits");
+}
+
 bool read_prefix(struct prefix *prefix, const char *text, size_t digits_max, struct error *error)
 {
     if (!hex_is_digits(text))

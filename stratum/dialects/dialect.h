@@ -100,6 +100,7 @@ const char *text_in(const json_t *array, size_t index);
 // Readers of a job's fields. A failure completes the sentence "skipped a job: ".
 bool read_job_id(struct job *job, const char *text, struct error *error);
 bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, struct error *error);
+bool read_hex_target(struct hash256 *target, const char *text, struct error *error);
 
 // The part of the nonce that a pool has fixed.
 struct prefix {

@@ -48,17 +48,15 @@ static void take_job(struct ethproxy *ethproxy, const json_t *list, size_t at)
     struct talk *talk = &ethproxy->talk;
     struct job *job = job_create(talk->settings->algo);
     struct error error;
-    if (!hex_decode_number(without_0x(text_in(list, at + 2)), job->target.bytes) ||
-        target_is_met(&job->target, &(struct hash256){0})) {
-        fail(&error, "its target is not a number above 0 of up to 64 hex digits");
-    } else if (read_ethash_puzzle(job, text_in(list, at), text_in(list, at + 1), &ethproxy->known, &error)) {
-        hex_encode(job->id, job->puzzle.header, job->puzzle.header_size);
-        job->difficulty = target_work(&job->target) / job->puzzle.algo->difficulty_work;
-        // Pools go on taking shares for the last few headers, and do not say when they stop.
-        talk_publish(talk, job, false);
+    if (!read_hex_target(&job->target, without_0x(text_in(list, at + 2)), &error) ||
+        !read_ethash_puzzle(job, text_in(list, at), text_in(list, at + 1), &ethproxy->known, &error)) {
+        talk_skip(talk, job, &error);
         return;
     }
-    talk_skip(talk, job, &error);
+    hex_encode(job->id, job->puzzle.header, job->puzzle.header_size);
+    job->difficulty = target_work(&job->target) / job->puzzle.algo->difficulty_work;
+    // Pools go on taking shares for the last few headers, and do not say when they stop.
+    talk_publish(talk, job, false);
 }
 
 static void take_login(struct ethproxy *ethproxy, const struct reply *reply)

@@ -1,5 +1,6 @@
 // ZIP 301, the stratum of Zcash and its forks, with what real pools have added to it.
 #include "gpu/pow/bytes.h"
+#include "gpu/pow/equihash.h"
 #include "stratum/dialects/rpc.h"
 
 enum { NONCE1_DIGITS_MAX = 62, TIME_AT = 100, CLEAN_PARAM = 7 };
@@ -49,9 +50,9 @@ static void take_target(struct talk *talk, const json_t *params)
 {
     struct zcash *zcash = (struct zcash *)talk;
     struct hash256 target;
-    if (!hex_decode_number(text_in(params, 0), target.bytes) ||
-        target_is_met(&target, &(struct hash256){0})) {
-        talk_say(talk, EVENT_WARNING, "skipped a target that is not a number above 0 of up to 64 hex digits");
+    struct error error;
+    if (!read_hex_target(&target, text_in(params, 0), &error)) {
+        talk_say(talk, EVENT_WARNING, "skipped mining.set_target: %s", error.text);
         return;
     }
     zcash->target = target;
@@ -149,14 +150,11 @@ static void zcash_open(struct talk *talk)
 static void zcash_submit(struct talk *talk, const struct share *share, uint64_t request)
 {
     const struct puzzle *puzzle = &share->proof.puzzle;
-    unsigned size = (unsigned)puzzle->algo->solution_size;
-    char time[HEX_SIZE(4)], nonce[HEX_SIZE(NONCE_MAX)], solution[HEX_SIZE(3 + SOLUTION_MAX)];
+    uint8_t prefixed[EQUIHASH_PREFIXED_MAX];
+    char time[HEX_SIZE(4)], nonce[HEX_SIZE(NONCE_MAX)], solution[HEX_SIZE(sizeof prefixed)];
     hex_encode(time, puzzle->header + TIME_AT, 4);
     hex_encode(nonce, puzzle->nonce, puzzle->algo->nonce_size);
-    // The solution follows its size, in Bitcoin's compact form.
-    int digits = size < 0xfd ? snprintf(solution, sizeof solution, "%02x", size)
-                             : snprintf(solution, sizeof solution, "fd%02x%02x", size & 0xff, size >> 8);
-    hex_encode(solution + digits, share->proof.solution, size);
+    hex_encode(solution, prefixed, equihash_prefixed_solution(&share->proof, prefixed));
     rpc_request(talk, request, "mining.submit",
                 json_pack("[ossss]", talk_login(talk), share->job->id, time,
                           nonce + share->job->prefix_digits, solution));

@@ -3,15 +3,10 @@
 
 #include <uv.h>
 
+#include "stratum/clock.h"
 #include "stratum/settings.h"
 
 enum { ADDRESS_TEXT_SIZE = HOST_SIZE + 8 };
-
-// Seconds on the monotonic clock.
-static inline double clock_now(void)
-{
-    return (double)uv_hrtime() * 1e-9;
-}
 
 // Writes host:port, with brackets around an IPv6 literal, and returns `text`.
 char *address_format(char text[ADDRESS_TEXT_SIZE], const struct address *address);

@@ -48,7 +48,7 @@ START_TEST(a_job_needs_its_nonce1_and_waits_for_its_target)
     ck_assert_str_eq(pool_says("{'method':'mining.set_difficulty','params':[0]}"), "");
     ck_assert_str_eq(set_target("1ff"), "job j clean\n");
     ck_assert_str_eq(set_target("2ff"), "");
-    ck_assert_has(set_target("0"), "warning: skipped a target");
+    ck_assert_has(set_target("0"), "warning: skipped mining.set_target");
     ck_assert_str_eq(hex_of(script.job->target.bytes + 29, 3), "0001ff");
     pool_says("{'method':'mining.set_extranonce','params':['bbcc',4]}");
     send_job("");
