@@ -81,15 +81,6 @@ bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, st
     return searcher->solver != NULL;
 }
 
-// A solver words what it lacks as "found ...", and passes on other errors by number. CUDA's numbers below 200
-// are refusals, such as "out of memory", after which the card still works.
-bool searcher_met_fault(const struct error *error)
-{
-    static const char lead[] = "CUDA error ";
-    return strncmp(error->text, lead, strlen(lead)) == 0 &&
-           strtol(error->text + strlen(lead), NULL, 10) >= 200;
-}
-
 bool searcher_has_room(const struct searcher *searcher)
 {
     return searcher->in_flight < searcher->solver->depth;

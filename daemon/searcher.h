@@ -48,9 +48,6 @@ bool searcher_suits(const struct searcher *searcher, const struct puzzle *puzzle
 // Frees the solver, and then makes one that suits.
 bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, struct error *error);
 
-// Whether `searcher_prepare` failed for a fault that needs a new process, and not for a lack of something.
-bool searcher_met_fault(const struct error *error);
-
 // Frees the solver, with what it has in flight.
 void searcher_drop_solver(struct searcher *searcher);
 

@@ -88,7 +88,7 @@ static void say(void *context, const char *text)
 // A card that merely refuses, as one does whose kernels the build lacks, must not stop the others.
 static bool fail_to_start(struct worker *worker, const struct error *error)
 {
-    return searcher_met_fault(error) ? give_up(worker, error) : false;
+    return error->is_gpu_fault ? give_up(worker, error) : false;
 }
 
 static bool make_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)

@@ -14,8 +14,8 @@ enum {
     USUAL_SIZES = 48,
     SIZES_MAX = 1024,
     CHUNKS_MAX = 4096,
-    GRAIN_MIB = 2,        // the driver rounds each allocation up to this
-    UNCACHED_MIB = 1024,  // a smaller DAG lies partly in the card's cache, and no real one is smaller
+    GRAIN_MIB = 2,       // the driver rounds each allocation up to this
+    UNCACHED_MIB = 1024, // a smaller DAG lies partly in the card's cache, and no real one is smaller
     BYTES_A_HASH = 64 * ETHASH_PAGE_BYTES,
     BAR_WIDTH = 40,
 };
@@ -56,7 +56,8 @@ static int plan_sizes(const struct config *config, size_t room, struct series *s
         return EXIT_USAGE;
     }
     if (chunk && to > chunk * CHUNKS_MAX) {
-        fail(error, "--chunk: that makes more than %d chunks; give a larger one, or a lower --to", CHUNKS_MAX);
+        fail(error, "--chunk: that makes more than %d chunks; give a larger one, or a lower --to",
+             CHUNKS_MAX);
         return EXIT_USAGE;
     }
     for (uint64_t mib = from; mib < to; mib = step ? mib + step : (mib / round_step + 1) * round_step)
@@ -74,8 +75,8 @@ static bool measure_all(const struct solver_setup *setup, uint64_t chunk_mib, st
         uint64_t mib = series->mib[i];
         snprintf(line, sizeof line, "measuring %ju MiB, %zu of %zu", (uintmax_t)mib, i + 1, series->count);
         log_progress(line);
-        measured =
-            dag_trial->measure(setup, mib, chunk_mib ? LESSER(chunk_mib, mib) : mib, &series->rates[i], error);
+        measured = dag_trial->measure(setup, mib, chunk_mib ? LESSER(chunk_mib, mib) : mib, &series->rates[i],
+                                      error);
     }
     log_progress("");
     log_flush(0.2);
@@ -170,8 +171,8 @@ static int simulate(const struct config *config, const struct device *gpu, struc
 
 int command_dagsim(const struct config *config)
 {
-    if (config->device_count > 1 || (config->device_count && config->devices[0].kind == CHOICE_CPU)) {
-        log_error("--devices: dagsim measures one GPU");
+    if (config->device_count && config->devices[0].kind == CHOICE_CPU) {
+        log_error("--devices: `adit dagsim` measures a GPU, not the CPU");
         return EXIT_USAGE;
     }
     struct device_list list;

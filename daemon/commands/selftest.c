@@ -26,7 +26,7 @@ static bool test_layout(struct searcher *searcher, const struct algo *algo, stru
     struct search search = known_search(algo);
     struct error account;
     if (!searcher_prepare(searcher, &search.puzzle, &account)) {
-        score->faulted = searcher_met_fault(&account);
+        score->faulted = account.is_gpu_fault;
         print_result(&searcher->setup, score->faulted ? "FAILED" : "skipped", account.text);
         score->failed += score->faulted;
         score->skipped += !score->faulted;
@@ -36,7 +36,7 @@ static bool test_layout(struct searcher *searcher, const struct algo *algo, stru
     print_result(&searcher->setup, answer == ANSWER_WHOLE ? "ok" : "FAILED", account.text);
     score->passed += answer == ANSWER_WHOLE;
     score->failed += answer != ANSWER_WHOLE;
-    score->faulted = answer == ANSWER_FAULT && searcher_met_fault(&account);
+    score->faulted = answer == ANSWER_FAULT && account.is_gpu_fault;
     return true;
 }
 

@@ -129,7 +129,10 @@ inline bool explain(Status status, error *error)
         return fail(error, "found no code for this card in this build: add its compute capability to "
                            "CUDA_ARCHS and build again (cards before RTX 20 need CUDA 12)");
     default:
-        return fail(error, "CUDA error %d: %s", int(status), cudaGetErrorString(status));
+        fail(error, "CUDA error %d: %s", int(status), cudaGetErrorString(status));
+        // The lower numbers are refusals: no memory, a wrong argument, a card that another process holds.
+        error->is_gpu_fault = status >= cudaErrorInvalidKernelImage;
+        return false;
     }
 }
 
@@ -214,6 +217,7 @@ Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, 
         if (Status status =
                 cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes)))
             return status;
+    cudaGetLastError(); // forgets this thread's earlier refusals, which would be taken for the launch's
     kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
     return cudaGetLastError();
 }

@@ -6,7 +6,7 @@
 
 bool fail(struct error *error, const char *format, ...)
 {
-    struct error formatted;
+    struct error formatted = {.is_gpu_fault = false};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(formatted.text, sizeof formatted.text, format, arguments);

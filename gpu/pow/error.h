@@ -12,6 +12,7 @@
 
 struct error {
     char text[768];
+    bool is_gpu_fault; // the card or its driver broke, which only a new process cures; `fail` clears it
 };
 
 // Returns false, for `return fail(...)`. An argument may be the error's own text, to add context to it.

@@ -58,7 +58,7 @@ class Dagsim(RigCase):
                                          (["--from", 9000], 3, "lower --from"),
                                          (["--step", 1], 2, "more than 1024 sizes"),
                                          (["--chunk", 1, "--to", 4097], 3, "found room for 4095 MiB"),
-                                         (["-d", "0,1"], 2, "one GPU"),
-                                         (["-d", "cpu"], 2, "one GPU")):
+                                         (["-d", "0,1"], 2, "one device"),
+                                         (["-d", "cpu"], 2, "not the CPU")):
             self.assertIn(cause, self.dagsim(*arguments, "--csv", path, status=status))
         self.assertEqual(path.read_text(), "earlier")

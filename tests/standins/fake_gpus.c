@@ -62,6 +62,13 @@ bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *err
     return *count || fail(error, "found no stand-in GPU; one is needed: set ADIT_STANDIN_GPUS");
 }
 
+static bool fault(struct error *error, const char *text)
+{
+    fail(error, "%s", text);
+    error->is_gpu_fault = true;
+    return false;
+}
+
 static struct solver *create(const struct solver_setup *setup, size_t needed, struct error *error)
 {
     const struct device *gpu = setup->device;
@@ -70,7 +77,7 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
     if (behaves(gpu->ordinal, "stuck"))
         block_for_ever();
     if (behaves(gpu->ordinal, "crash")) {
-        fail(error, "CUDA error 719: unspecified launch failure");
+        fault(error, "CUDA error 719: unspecified launch failure");
         return NULL;
     }
     if (needed > free_bytes) {
@@ -138,7 +145,7 @@ static bool collect(struct solver *solver, struct findings *findings, struct err
     self->failed = driver_is_broken || behaves(self->ordinal, "fail") ||
                    (self->fruitful >= 2 && behaves(self->ordinal, "brittle"));
     if (self->failed)
-        return fail(error, "CUDA error 700: an illegal memory access was encountered");
+        return fault(error, "CUDA error 700: an illegal memory access was encountered");
     if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
         !self->host->ops->collect(self->host, findings, error))
         return false;
