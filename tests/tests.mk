@@ -3,19 +3,18 @@ FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 ADIT_SHARED ?= $(abspath ../shared)
 
-STANDINS := $(call objects,$(or $(wildcard tests/standins/*.c),gpu/backends.c))
+STANDINS := $(call objects,$(wildcard tests/standins/*.c))
 # The tests of the choice among layouts bring their own table of solvers, and so are a program of their own.
 LAYOUT_TESTS := $(call objects,tests/gpu/solver.c)
 UNIT_TESTS := $(filter-out $(LAYOUT_TESTS), \
 	$(call objects,$(call sources,tests/config tests/daemon tests/gpu tests/stratum,*.c)))
-VECTOR_TESTS := $(call objects,tests/gpu/fixtures.c $(wildcard tests/vectors/*.c))
-NVML_STANDIN := $(if $(wildcard tests/nvml/*.c),$(BUILD)/nvml/libnvidia-ml.so.1)
+VECTOR_TESTS := $(call objects,tests/gpu/fixtures.c tests/stratum/script.c $(wildcard tests/vectors/*.c))
 CHECK_LIBS = $(shell pkg-config --libs check)
 TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PYTHONDONTWRITEBYTECODE=1
 
 .PHONY: test test-programs test-packages judge vectors fuzz lint tidy format
 
-test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests layout-tests) $(NVML_STANDIN)
+test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests layout-tests nvml/libnvidia-ml.so.1)
 
 $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
@@ -38,7 +37,7 @@ test:
 	@$(NEED) --install $(NEEDS) test
 	@$(MAKE) $(JOBS) test-programs
 	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests \
-		$(if $(wildcard tests/e2e/test_*.py),'python3 -m unittest discover -s tests/e2e')
+		'python3 -m unittest discover -s tests/e2e'
 
 test-packages:
 	@$(NEED) --install $(NEEDS) test deb packages
