@@ -8,21 +8,27 @@
 #include "config/values.h"
 #include "gpu/pow/bytes.h"
 
+// Each miner has its own names for Ethash's dialects, and pools' pages copy them.
 static const struct scheme {
     const char *name, *aliases;
     bool tls;
     enum ethereum_dialect dialect;
 } schemes[] = {
     {"stratum+tcp", "tcp stratum", false, ETHEREUM_DETECT},
-    {"stratum+ssl", "stratum+tls stratum+tcps ssl tls", true, ETHEREUM_DETECT},
+    {"stratum+ssl", "stratums ssl tls", true, ETHEREUM_DETECT},
     {"stratum1+tcp", "ethproxy+tcp", false, ETHEREUM_PROXY},
-    {"stratum1+ssl", "stratum1+tls ethproxy+ssl", true, ETHEREUM_PROXY},
-    {"stratum2+tcp", "ethstratum+tcp", false, ETHEREUM_NICEHASH},
-    {"stratum2+ssl", "stratum2+tls ethstratum+ssl", true, ETHEREUM_NICEHASH},
+    {"stratum1+ssl", "ethproxy+ssl", true, ETHEREUM_PROXY},
+    {"stratum2+tcp", "ethstratum+tcp nicehash+tcp", false, ETHEREUM_NICEHASH},
+    {"stratum2+ssl", "ethstratum+ssl nicehash+ssl", true, ETHEREUM_NICEHASH},
 };
 
-static bool take_scheme(struct pool_draft *pool, const char *name, struct error *error)
+static bool take_scheme(struct pool_draft *pool, const struct url *url, struct error *error)
 {
+    char name[sizeof url->scheme];
+    int stem = (int)strcspn(url->scheme, "+");
+    const char *transport = url->scheme + stem;
+    snprintf(name, sizeof name, "%.*s%s", stem, url->scheme,
+             is_one_of(transport, "+tls +tls12 +tcps") ? "+ssl" : transport);
     struct spelling spelling = {.typed = name};
     for (const struct scheme *scheme = schemes; scheme < schemes + COUNT_OF(schemes); scheme++) {
         if (is_one_of(name, scheme->name) || is_one_of(name, scheme->aliases)) {
@@ -33,7 +39,7 @@ static bool take_scheme(struct pool_draft *pool, const char *name, struct error 
         spelling_offer(&spelling, scheme->name, scheme->name);
         spelling_offer(&spelling, scheme->aliases, scheme->name);
     }
-    return fail(error, "unknown scheme %s://%s", name, spelling_hint(&spelling, ""));
+    return fail(error, "unknown scheme %s://%s", url->scheme, spelling_hint(&spelling, ""));
 }
 
 bool read_pool_url(const struct option_spec *option, const char *text, void *field, struct error *error)
@@ -41,7 +47,7 @@ bool read_pool_url(const struct option_spec *option, const char *text, void *fie
     struct pool_draft *pool = field;
     struct pool_settings *settings = &pool->settings;
     struct url url;
-    if (!url_read(text, &url, error) || (*url.scheme && !take_scheme(pool, url.scheme, error)))
+    if (!url_read(text, &url, error) || (*url.scheme && !take_scheme(pool, &url, error)))
         return false;
     if (!url.address.port)
         url.address.port = settings->address.port;

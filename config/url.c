@@ -102,10 +102,3 @@ size_t url_find_password(const char *text, size_t *start)
     *start = (size_t)(mark + 1 - text);
     return (size_t)(at - mark - 1);
 }
-
-char *url_format_address(const struct address *address, char text[ADDRESS_TEXT_SIZE])
-{
-    snprintf(text, ADDRESS_TEXT_SIZE, strchr(address->host, ':') ? "[%s]:%u" : "%s:%u", address->host,
-             address->port);
-    return text;
-}

@@ -16,8 +16,3 @@ bool url_read(const char *text, struct url *url, struct error *error);
 
 // Where the password lies in a URL, however wrong the rest of it is. Returns its length, or 0 for none.
 size_t url_find_password(const char *text, size_t *start);
-
-enum { ADDRESS_TEXT_SIZE = HOST_SIZE + 8 };
-
-// "host:port", with brackets round an IPv6 address. Returns `text`.
-char *url_format_address(const struct address *address, char text[ADDRESS_TEXT_SIZE]);

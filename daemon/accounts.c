@@ -4,12 +4,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "daemon/clock.h"
+#include "stratum/clock.h"
 #include "version.h"
 
 struct accounts accounts_open(const struct algo *algo)
 {
-    return (struct accounts){.began = clock_seconds(), .algo = algo, .round_trip = NAN};
+    return (struct accounts){.began = clock_now(), .algo = algo, .round_trip = NAN};
 }
 
 bool accounts_add_job(struct accounts *accounts, const struct job *job)
@@ -69,7 +69,7 @@ void accounts_draw_up(const struct accounts *accounts, const struct crew *crew, 
                       struct status *status)
 {
     const struct pool_settings *pool = &crew->config->stratum.pools[client.pool];
-    double uptime = clock_seconds() - accounts->began;
+    double uptime = clock_now() - accounts->began;
     *status = (struct status){
         .version = ADIT_VERSION,
         .algo = accounts->algo,

@@ -3,7 +3,6 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "daemon/clock.h"
 #include "daemon/thread.h"
 #include "gpu/pow/bitcoin.h"
 #include "gpu/pow/bytes.h"

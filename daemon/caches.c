@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "daemon/clock.h"
 #include "daemon/log.h"
 #include "daemon/thread.h"
 #include "gpu/solver.h"

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "daemon/clock.h"
 #include "daemon/commands.h"
 #include "daemon/log.h"
 #include "daemon/process.h"
 #include "daemon/text.h"
 #include "daemon/thread.h"
+#include "stratum/clock.h"
 
 enum { TICK_MILLISECONDS = 100 };
 
@@ -132,7 +132,7 @@ static void look_for_the_end(struct crew *crew)
 static void on_tick(uv_timer_t *timer)
 {
     struct crew *crew = timer->data;
-    double now = clock_seconds();
+    double now = clock_now();
     if (crew->stopping)
         return;
     crew_refresh(crew);
@@ -205,7 +205,7 @@ struct crew *crew_start(const struct crew_plan *plan)
     crew->plan = *plan;
     crew->config = plan->config;
     crew->count = plan->list->count;
-    crew->last_tick = crew->last_report = clock_seconds();
+    crew->last_tick = crew->last_report = clock_now();
     must_make("the event loop", uv_loop_init(&crew->loop));
     must_make("the event loop", uv_async_init(&crew->loop, &crew->wake, on_wake));
     uv_timer_init(&crew->loop, &crew->timer);
@@ -231,7 +231,7 @@ struct crew *crew_start(const struct crew_plan *plan)
 
 void crew_post(struct crew *crew, struct job *job)
 {
-    board_post(crew->workplace.board, job, clock_seconds());
+    board_post(crew->workplace.board, job, clock_now());
 }
 
 int crew_run(struct crew *crew)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/clock.h"
 #include "daemon/thread.h"
+#include "stratum/clock.h"
 
 enum { READ_EVERY_SECONDS = 1, STALE_SECONDS = 10 };
 
@@ -52,7 +52,7 @@ static void read_until_stopped(void *argument)
         struct gauge gauge = take_reading(gauges, reader->device);
         uv_mutex_lock(&gauges->lock);
         reader->latest = gauge;
-        reader->answered = clock_seconds();
+        reader->answered = clock_now();
         if (!gauges->stopping)
             wait_at_most(&gauges->stop_asked, &gauges->lock, READ_EVERY_SECONDS);
         stopping = gauges->stopping;
@@ -67,7 +67,7 @@ struct gauges *gauges_start(const struct device_list *list)
     uv_mutex_init(&gauges->opening);
     for (size_t i = 0; i < list->count; i++) {
         struct reader *reader = &gauges->readers[i];
-        *reader = (struct reader){.gauges = gauges, .latest = blank, .answered = clock_seconds()};
+        *reader = (struct reader){.gauges = gauges, .latest = blank, .answered = clock_now()};
         if (list->devices[i].is_gpu && !list->missing[i]) {
             reader->device = &list->devices[i];
             thread_start(&reader->thread, read_until_stopped, reader);
@@ -84,7 +84,7 @@ struct gauge gauges_read(struct gauges *gauges, size_t device)
     const struct reader *reader = &gauges->readers[device];
     uv_mutex_lock(&gauges->lock);
     struct gauge gauge = reader->latest;
-    bool stale = reader->device && clock_seconds() - reader->answered > STALE_SECONDS;
+    bool stale = reader->device && clock_now() - reader->answered > STALE_SECONDS;
     uv_mutex_unlock(&gauges->lock);
     if (stale) {
         gauge = blank;

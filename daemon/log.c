@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "daemon/clock.h"
 #include "daemon/thread.h"
+#include "stratum/clock.h"
 
 enum { MESSAGE_SIZE = 2048, LINE_SIZE = 2 * MESSAGE_SIZE + 128, BACKLOG_BYTES = 256 * 1024 };
 
@@ -238,9 +238,9 @@ void log_flush(double seconds)
 {
     if (!stream.open)
         return;
-    double end = clock_seconds() + seconds;
+    double end = clock_now() + seconds;
     uv_mutex_lock(&stream.lock);
-    while ((stream.used || stream.writing) && clock_seconds() < end)
-        wait_at_most(&stream.changed, &stream.lock, end - clock_seconds());
+    while ((stream.used || stream.writing) && clock_now() < end)
+        wait_at_most(&stream.changed, &stream.lock, end - clock_now());
     uv_mutex_unlock(&stream.lock);
 }

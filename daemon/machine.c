@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "daemon/clock.h"
 #include "daemon/thread.h"
+#include "stratum/clock.h"
 
 // The survey's thread owns the last three until `done`; then they never change.
 static struct {
@@ -32,7 +32,7 @@ static void ask_the_driver(void *unused)
 static void begin_survey(void)
 {
     uv_thread_t thread;
-    survey.began = clock_seconds();
+    survey.began = clock_now();
     lock_init(&survey.lock, &survey.ended);
     thread_start(&thread, ask_the_driver, NULL);
     pthread_detach(thread);
@@ -44,8 +44,8 @@ size_t machine_gpus(double seconds, const struct device **gpus, struct error *er
     uv_once(&once, begin_survey);
     double end = survey.began + seconds;
     uv_mutex_lock(&survey.lock);
-    while (!survey.done && clock_seconds() < end)
-        wait_at_most(&survey.ended, &survey.lock, end - clock_seconds());
+    while (!survey.done && clock_now() < end)
+        wait_at_most(&survey.ended, &survey.lock, end - clock_now());
     bool done = survey.done;
     uv_mutex_unlock(&survey.lock);
 

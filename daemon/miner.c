@@ -7,12 +7,12 @@
 #include "config/coins.h"
 #include "daemon/accounts.h"
 #include "daemon/api/api.h"
-#include "daemon/clock.h"
 #include "daemon/commands.h"
 #include "daemon/log.h"
 #include "daemon/process.h"
 #include "daemon/reload.h"
 #include "daemon/report.h"
+#include "stratum/clock.h"
 
 // For the verdicts that are still out at a stop. The rest of the deadline is for closing down.
 static const double settling_seconds = 0.7;
@@ -91,7 +91,7 @@ static void take_snapshot(struct miner *miner)
     api_publish(miner->api, &miner->status);
     report_summary(&miner->status, summary);
     sd_notifyf(false, "STATUS=%s", summary);
-    miner->last_snapshot = clock_seconds();
+    miner->last_snapshot = clock_now();
 }
 
 static void on_report(void *context)
@@ -106,7 +106,7 @@ static void on_report(void *context)
 static void on_tick(void *context)
 {
     struct miner *miner = context;
-    double now = clock_seconds();
+    double now = clock_now();
     if (now >= miner->last_snapshot + 1)
         take_snapshot(miner);
     if (miner->ping_seconds && now >= miner->last_ping + miner->ping_seconds) {
@@ -223,8 +223,8 @@ static int connect_to_the_world(struct miner *miner, struct error *error)
 
 static void settle(struct miner *miner)
 {
-    double end = clock_seconds() + settling_seconds;
-    while (client_state(miner->client).pending && clock_seconds() < end)
+    double end = clock_now() + settling_seconds;
+    while (client_state(miner->client).pending && clock_now() < end)
         uv_run(&miner->crew->loop, UV_RUN_ONCE); // the crew's timer keeps each turn short
     take_snapshot(miner);
     report_status(&miner->status);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "config/url.h"
 #include "daemon/log.h"
 #include "daemon/text.h"
 #include "version.h"
@@ -18,7 +17,7 @@ void report_banner(const struct config *config, const struct device_list *list)
                      list->devices[i].memory_bytes / MIB);
     for (size_t i = 0; i < settings->pool_count; i++) {
         char address[ADDRESS_TEXT_SIZE], user[SHOWN_USER_SIZE];
-        log_info("pool %zu: %s, %s, user %s", i + 1, url_format_address(&settings->pools[i].address, address),
+        log_info("pool %zu: %s, %s, user %s", i + 1, address_format(address, &settings->pools[i].address),
                  settings->pools[i].tls.enabled ? "TLS" : "no TLS", config_shown_user(config, i, user));
     }
 }
@@ -76,8 +75,7 @@ void report_summary(const struct status *status, char text[REPORT_SIZE])
     text_append(text, REPORT_SIZE, "; up %s", duration_text(status->uptime).text);
     if (!status->pool.mining) {
         char address[ADDRESS_TEXT_SIZE];
-        text_append(text, REPORT_SIZE, "; no job from %s",
-                    url_format_address(&status->pool.address, address));
+        text_append(text, REPORT_SIZE, "; no job from %s", address_format(address, &status->pool.address));
     } else if (status->pool.index > 0) {
         text_append(text, REPORT_SIZE, "; on backup pool %zu", status->pool.index + 1);
     }

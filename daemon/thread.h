@@ -27,6 +27,13 @@ static inline void lock_init(uv_mutex_t *lock, uv_cond_t *condition)
     must_make("a condition variable", uv_cond_init(condition));
 }
 
+// May return early, as any wait on a condition may.
+static inline void wait_at_most(uv_cond_t *condition, uv_mutex_t *held, double seconds)
+{
+    if (seconds > 0)
+        uv_cond_timedwait(condition, held, (uint64_t)(seconds * 1e9));
+}
+
 static inline void lock_destroy(uv_mutex_t *lock, uv_cond_t *condition)
 {
     uv_cond_destroy(condition);

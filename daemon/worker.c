@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "daemon/audit.h"
-#include "daemon/clock.h"
 #include "daemon/devices.h"
 #include "daemon/known_answers.h"
 #include "daemon/log.h"
 #include "daemon/thread.h"
+#include "stratum/clock.h"
 
 enum { WARMING_SEARCHES = 2, RETRY_SECONDS_LEAST = 30, RETRY_SECONDS_MOST = 600 };
 
@@ -41,7 +41,7 @@ struct worker {
 // The lock is held.
 static double count_time(struct worker *worker)
 {
-    double now = clock_seconds(), elapsed = now - worker->searching_since;
+    double now = clock_now(), elapsed = now - worker->searching_since;
     worker->searching_since = now;
     if (worker->tally.state == WORKER_MINING)
         worker->tally.seconds += elapsed;
@@ -175,7 +175,7 @@ static void prepare(struct worker *worker, const struct job *job)
     worker->unfit.epoch = puzzle.epoch;
     // What took the card's memory may be gone by then.
     worker->unfit.pause = LESSER(GREATER(2 * worker->unfit.pause, RETRY_SECONDS_LEAST), RETRY_SECONDS_MOST);
-    worker->unfit.until = clock_seconds() + worker->unfit.pause;
+    worker->unfit.until = clock_now() + worker->unfit.pause;
     enter(worker, WORKER_UNUSABLE);
 }
 
@@ -183,7 +183,7 @@ static bool is_unfit_for(const struct worker *worker, const struct job *job)
 {
     bool other_work =
         job && (job->puzzle.algo != worker->unfit.algo || job->puzzle.epoch < worker->unfit.epoch);
-    return !other_work && clock_seconds() < worker->unfit.until;
+    return !other_work && clock_now() < worker->unfit.until;
 }
 
 static bool time_is_up(const struct worker *worker)
@@ -202,8 +202,7 @@ static bool fill_queue(struct worker *worker)
            !worker->hot && !worker->stopping && !time_is_up(worker)) {
         task.search.target = task.job->target;
         task.search.count = searcher_batch(searcher, &task.job->target);
-        claim =
-            board_claim(worker->workplace->board, task.job, clock_seconds(), &task.spot, &task.search.count);
+        claim = board_claim(worker->workplace->board, task.job, clock_now(), &task.spot, &task.search.count);
         if (claim != CLAIM_GRANTED)
             break;
         job_puzzle_at(task.job, task.spot, &task.search.puzzle);
@@ -234,7 +233,7 @@ static void finish_search(struct worker *worker)
 {
     struct searcher *searcher = worker->searcher;
     struct error error;
-    double wait_began = clock_seconds();
+    double wait_began = clock_now();
     worker->cancellable = worker->device->is_gpu ? NULL : searcher->tasks[searcher->oldest].job;
     bool collected = searcher_collect(searcher, &error);
     worker->cancellable = NULL;
@@ -242,7 +241,7 @@ static void finish_search(struct worker *worker)
         give_up(worker, &error);
         return;
     }
-    double waited = clock_seconds() - wait_began;
+    double waited = clock_now() - wait_began;
     fill_queue(worker);
     struct yield yield = searcher_check(searcher, post_share, worker);
 
@@ -258,7 +257,7 @@ static void finish_search(struct worker *worker)
         tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
                                     tally->pace.device_seconds + waited};
     uv_mutex_unlock(&worker->lock);
-    if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_seconds()) &&
+    if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_now()) &&
         !worker->workplace->measuring && tally->state != WORKER_LOST) {
         log_info("%s: testing the device and building its solver again", worker->device->label);
         worker->tested = NULL;
@@ -290,9 +289,9 @@ static void sit_out(struct worker *worker)
         uint64_t edition = board_edition(worker->workplace->board);
         if (worker->stopping)
             return;
-        if (clock_seconds() >= worker->benched_until)
+        if (clock_now() >= worker->benched_until)
             break;
-        board_wait(worker->workplace->board, edition, worker->benched_until - clock_seconds());
+        board_wait(worker->workplace->board, edition, worker->benched_until - clock_now());
     }
     log_info("%s: has sat out its time, and starts again", device_title(worker->device).text);
 }
@@ -333,7 +332,7 @@ struct worker *worker_start(struct workplace *workplace, const struct device *de
     worker->workplace = workplace;
     worker->device = device;
     worker->number = number;
-    worker->benched_until = clock_seconds() + benched_seconds;
+    worker->benched_until = clock_now() + benched_seconds;
     worker->tally.state = benched_seconds > 0 ? WORKER_BENCHED : WORKER_STARTING;
     worker->searcher = searcher_create(workplace->config, device, workplace->caches);
     worker->searcher->setup.cancelled = is_cancelled;
@@ -349,7 +348,7 @@ struct tally worker_tally(struct worker *worker)
     uv_mutex_lock(&worker->lock);
     struct tally tally = worker->tally;
     if (tally.state == WORKER_MINING)
-        tally.seconds += clock_seconds() - worker->searching_since;
+        tally.seconds += clock_now() - worker->searching_since;
     else
         tally.steps += worker->signs_of_life;
     uv_mutex_unlock(&worker->lock);

@@ -1,6 +1,9 @@
 // What the operator chose about pools, as plain values. config/ fills these in, and stratum/ only reads them.
 #pragma once
 
+#include <stdio.h>
+#include <string.h>
+
 #include "gpu/pow/algo.h"
 
 enum { POOLS_MAX = 16, HOST_SIZE = 256, LOGIN_SIZE = 1024, PATH_SIZE = 4096, FINGERPRINT_SIZE = 32 };
@@ -9,6 +12,16 @@ struct address {
     char host[HOST_SIZE]; // a name or an IP literal, without brackets; empty for none
     uint16_t port;
 };
+
+enum { ADDRESS_TEXT_SIZE = HOST_SIZE + 8 };
+
+// Writes host:port, with brackets around an IPv6 literal, and returns `text`.
+static inline char *address_format(char text[ADDRESS_TEXT_SIZE], const struct address *address)
+{
+    snprintf(text, ADDRESS_TEXT_SIZE, strchr(address->host, ':') ? "[%s]:%u" : "%s:%u", address->host,
+             address->port);
+    return text;
+}
 
 enum ethereum_dialect { ETHEREUM_DETECT, ETHEREUM_PROXY, ETHEREUM_NICEHASH };
 

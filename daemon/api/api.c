@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/url.h"
 #include "daemon/api/pages.h"
-#include "daemon/clock.h"
+#include "stratum/clock.h"
 
 enum { CONNECTIONS_MAX = 64, CONNECTIONS_OF_ONE_HOST = 32, IDLE_SECONDS = 10, REQUEST_BYTES = 16 << 10 };
 
@@ -45,7 +44,7 @@ static unsigned write_page(struct api *api, const char *method, const char *path
     api->serving = api->latest;
     pthread_mutex_unlock(&api->lock);
     const struct status *status = &api->serving.status;
-    double age = clock_seconds() - api->serving.taken;
+    double age = clock_now() - api->serving.taken;
 
     if (health || !status->algo) {
         const char *problem = status->algo ? page_problem(status, age) : "starting";
@@ -105,7 +104,7 @@ static int listen_at(const struct address *address)
 struct api *api_start(const struct address *address, struct error *error)
 {
     char text[ADDRESS_TEXT_SIZE];
-    url_format_address(address, text);
+    address_format(text, address);
     int listener = listen_at(address);
     if (listener < 0) {
         fail(error, "the status endpoint cannot listen on %s: %s; give --api another address or port", text,
@@ -136,7 +135,7 @@ void api_publish(struct api *api, const struct status *status)
         return;
     pthread_mutex_lock(&api->lock);
     api->latest.status = *status;
-    api->latest.taken = clock_seconds();
+    api->latest.taken = clock_now();
     pthread_mutex_unlock(&api->lock);
 }
 

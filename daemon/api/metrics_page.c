@@ -1,7 +1,6 @@
 // Prometheus's text format. A figure that is not known has no sample.
 #include <math.h>
 
-#include "config/url.h"
 #include "daemon/api/pages.h"
 
 struct page {
@@ -74,7 +73,7 @@ static void write_pool(struct page *page)
     const struct pool_status *pool = &page->status->pool;
     char address[ADDRESS_TEXT_SIZE];
     begin(page, "gauge", "pool_info", "The pool in use or being tried.");
-    SAMPLE(page, 1, "address", url_format_address(&pool->address, address), "tls", pool->tls ? "on" : "off");
+    SAMPLE(page, 1, "address", address_format(address, &pool->address), "tls", pool->tls ? "on" : "off");
     write_single(page, "gauge", "pool_index", "That pool's place in the list; 0 is the preferred one.",
                  (double)pool->index);
     write_single(page, "gauge", "pool_up", "1 while logged in, with a job.", pool->mining);

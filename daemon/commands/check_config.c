@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "config/config.h"
-#include "config/url.h"
 #include "daemon/commands.h"
 #include "daemon/log.h"
 #include "gpu/pow/bytes.h"
@@ -63,7 +62,7 @@ static void print_rig(const struct config *config)
     print_number("job-timeout", stratum->job_timeout);
     print_number("submit-timeout", stratum->submit_timeout);
     print_number("retry-primary", stratum->retry_primary);
-    print_text("api", *config->api.host ? url_format_address(&config->api, address) : "off");
+    print_text("api", *config->api.host ? address_format(address, &config->api) : "off");
     print_number("report-every", config->report_every);
     print_text("log-format", config->log_format == LOG_FORMAT_JSON ? "json" : "");
     print_switch("verbose", config->verbose);
@@ -77,7 +76,7 @@ static void print_pool(const struct config *config, size_t index)
     const struct pool_settings *pool = &config->stratum.pools[index];
     char address[ADDRESS_TEXT_SIZE], user[SHOWN_USER_SIZE], fingerprint[HEX_SIZE(FINGERPRINT_SIZE)];
     printf("\n[pool]\nurl = stratum%s+%s://%s\n", dialects[pool->ethereum_dialect],
-           pool->tls.enabled ? "ssl" : "tcp", url_format_address(&pool->address, address));
+           pool->tls.enabled ? "ssl" : "tcp", address_format(address, &pool->address));
     print_text(config->user_is_key[index] ? "key" : "user", config_shown_user(config, index, user));
     if (*pool->password)
         puts("# with a password, which is not shown");
@@ -90,7 +89,7 @@ static void print_pool(const struct config *config, size_t index)
         print_switch("tls-insecure", pool->tls.insecure);
     }
     if (*pool->proxy.address.host)
-        printf("proxy = socks5://%s%s\n", url_format_address(&pool->proxy.address, address),
+        printf("proxy = socks5://%s%s\n", address_format(address, &pool->proxy.address),
                *pool->proxy.user ? " # with a login, which is not shown" : "");
 }
 

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "config/url.h"
 #include "daemon/commands.h"
 #include "daemon/log.h"
 #include "daemon/text.h"
@@ -148,7 +147,7 @@ int command_status(const struct config *config)
 {
     struct error error;
     char address[ADDRESS_TEXT_SIZE];
-    json_t *page = fetch(config, url_format_address(&config->api, address), &error);
+    json_t *page = fetch(config, address_format(address, &config->api), &error);
     if (!page) {
         log_error(
             "no status from %s: %s; the miner must run with --api, and `adit status` needs the same --api "

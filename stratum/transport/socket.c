@@ -1,6 +1,5 @@
 #include "stratum/transport/socket.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,13 +11,6 @@ struct write {
     uv_write_t request;
     char bytes[];
 };
-
-char *address_format(char text[ADDRESS_TEXT_SIZE], const struct address *address)
-{
-    snprintf(text, ADDRESS_TEXT_SIZE, strchr(address->host, ':') ? "[%s]:%u" : "%s:%u", address->host,
-             address->port);
-    return text;
-}
 
 void socket_lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 {

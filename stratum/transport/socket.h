@@ -6,11 +6,6 @@
 #include "stratum/clock.h"
 #include "stratum/settings.h"
 
-enum { ADDRESS_TEXT_SIZE = HOST_SIZE + 8 };
-
-// Writes host:port, with brackets around an IPv6 literal, and returns `text`.
-char *address_format(char text[ADDRESS_TEXT_SIZE], const struct address *address);
-
 // Lends one buffer to every socket of the thread: a read callback must be done with it when it returns.
 void socket_lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer);
 

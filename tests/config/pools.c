@@ -94,10 +94,20 @@ END_TEST
 
 START_TEST(the_scheme_picks_ethereums_dialect)
 {
-    const struct pool_settings *pools =
-        pools_of("-a ethash -u w -o stratum+tcp://a:1 -o stratum1+tcp://a:1 -o stratum2+ssl://a:1");
-    ck_assert(pools[0].ethereum_dialect == ETHEREUM_DETECT && pools[1].ethereum_dialect == ETHEREUM_PROXY);
-    ck_assert(pools[2].ethereum_dialect == ETHEREUM_NICEHASH && pools[2].tls.enabled);
+    static const struct {
+        const char *stem;
+        enum ethereum_dialect dialect;
+    } stems[] = {{"stratum", ETHEREUM_DETECT},      {"stratum1", ETHEREUM_PROXY},
+                 {"ethproxy", ETHEREUM_PROXY},      {"stratum2", ETHEREUM_NICEHASH},
+                 {"ethstratum", ETHEREUM_NICEHASH}, {"NiceHash", ETHEREUM_NICEHASH}};
+    static const char *const transports[] = {"tcp", "ssl", "TLS", "tls12"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        for (size_t transport = 0; transport < COUNT_OF(transports); transport++) {
+            const struct pool_settings *pool =
+                pools_of(formatted("-a ethash -u w -o %s+%s://a:1", stems[i].stem, transports[transport]));
+            ck_assert(pool->ethereum_dialect == stems[i].dialect && pool->tls.enabled == (transport > 0));
+        }
+    ck_assert(pools_of("-a ethash -u w -o stratums://a:1")->tls.enabled);
     refused("-a sha256d -u w -o stratum2+tcp://a:1", "no Stratum V2");
 }
 END_TEST

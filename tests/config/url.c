@@ -26,7 +26,7 @@ START_TEST(a_url_is_taken_apart)
         ck_assert_str_eq(url.scheme, cases[i].scheme);
         ck_assert_str_eq(url.user, cases[i].user);
         ck_assert_str_eq(url.password, cases[i].password);
-        ck_assert_str_eq(url_format_address(&url.address, address), cases[i].address);
+        ck_assert_str_eq(address_format(address, &url.address), cases[i].address);
     }
 }
 END_TEST

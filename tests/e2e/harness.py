@@ -32,8 +32,9 @@ INHERITED_FROM_SYSTEMD = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "JOU
 
 def environment(extra=None):
     kept = {name: value for name, value in os.environ.items() if name not in INHERITED_FROM_SYSTEMD}
-    # adit leaves its log's thread running at the end, and ThreadSanitizer would wait a second for it.
-    kept["TSAN_OPTIONS"] = "atexit_sleep_ms=0:" + kept.get("TSAN_OPTIONS", "")
+    # adit leaves its log's thread running at the end, and ThreadSanitizer would wait a second for it. After a
+    # GPU's fault, or at the deadline of a stop, it joins no thread, on purpose.
+    kept["TSAN_OPTIONS"] = "atexit_sleep_ms=0:report_thread_leaks=0:" + kept.get("TSAN_OPTIONS", "")
     return kept | {name: str(value) for name, value in (extra or {}).items()}
 
 

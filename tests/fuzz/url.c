@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct error error;
     bool good = url_read(text, &url, &error);
     if (good && url.address.port &&
-        (!url_read(url_format_address(&url.address, address), &again, &error) ||
+        (!url_read(address_format(address, &url.address), &again, &error) ||
          strcmp(again.address.host, url.address.host) != 0 || again.address.port != url.address.port))
         abort();
 
