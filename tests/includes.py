@@ -7,7 +7,7 @@ from pathlib import Path
 ALLOWED = {
     "gpu/pow/": ("gpu/pow/",),
     "gpu/host/": ("gpu/host/", "gpu/pow/", "gpu/solver.h"),
-    "gpu/cuda/": ("gpu/cuda/", "gpu/pow/", "gpu/solver.h"),
+    "gpu/cuda/": ("gpu/cuda/", "gpu/pow/", "gpu/solver.h", "gpu/dag_trial.h"),
     "gpu/": ("gpu/",),
     "stratum/": ("stratum/", "gpu/pow/"),
     "config/": ("config/", "gpu/pow/", "stratum/settings.h"),
