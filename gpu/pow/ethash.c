@@ -1,6 +1,7 @@
 #include "gpu/pow/ethash.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "gpu/pow/bytes.h"
 #include "gpu/pow/keccak.h"
@@ -10,7 +11,8 @@ enum {
     CACHE_PASSES = 3,
     PARENTS = 256,
     ACCESSES = 64,
-    ITEMS_BETWEEN_CHECKS = 1 << 14
+    ITEMS_BETWEEN_CHECKS = 1 << 14,
+    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 static uint32_t prime_below(uint32_t even_limit)
@@ -71,12 +73,15 @@ struct ethash_cache *ethash_cache_build(const struct algo *algo, unsigned epoch,
                                         void *context, struct error *error)
 {
     uint32_t count = ethash_cache_items(epoch);
-    struct ethash_cache *cache = malloc(sizeof *cache + count * sizeof *cache->items);
+    size_t size = sizeof(struct ethash_cache) + count * sizeof(struct ethash_item);
+    size += -size % HUGE_PAGE_BYTES;
+    struct ethash_cache *cache = aligned_alloc(HUGE_PAGE_BYTES, size);
     if (!cache) {
         fail(error, "found too little host memory; epoch %u needs %u MiB: free some", epoch,
              count / 16384 + 1);
         return NULL;
     }
+    madvise(cache, size, MADV_HUGEPAGE); // a hash is 32768 random reads, which would each miss the TLB
     *cache = (struct ethash_cache){algo, epoch, ethash_dag_pages(epoch), count};
     uint8_t seed[32];
     ethash_seed(algo, epoch, seed);
@@ -104,15 +109,29 @@ static void fold(struct ethash_item *mix, const struct ethash_item *data)
         mix->words[word] = fnv(mix->words[word], data->words[word]);
 }
 
+// Both items of a page go in step, so that their reads of the cache wait side by side.
+static void make_page(const struct ethash_cache *cache, uint32_t page, struct ethash_item items[2])
+{
+    for (uint32_t half = 0, index = 2 * page; half < 2; half++, index++) {
+        items[half] = cache->items[index % cache->count];
+        items[half].words[0] ^= index;
+        keccak(&items[half], sizeof *items, &items[half], sizeof *items);
+    }
+    for (uint32_t parent = 0; parent < PARENTS; parent++)
+        for (uint32_t half = 0, index = 2 * page; half < 2; half++, index++) {
+            struct ethash_item data =
+                cache->items[fnv(index ^ parent, items[half].words[parent % 16]) % cache->count];
+            fold(&items[half], &data);
+        }
+    for (uint32_t half = 0; half < 2; half++)
+        keccak(&items[half], sizeof *items, &items[half], sizeof *items);
+}
+
 struct ethash_item ethash_dag_item(const struct ethash_cache *cache, uint32_t index)
 {
-    struct ethash_item mix = cache->items[index % cache->count];
-    mix.words[0] ^= index;
-    keccak(&mix, sizeof mix, &mix, sizeof mix);
-    for (uint32_t parent = 0; parent < PARENTS; parent++)
-        fold(&mix, &cache->items[fnv(index ^ parent, mix.words[parent % 16]) % cache->count]);
-    keccak(&mix, sizeof mix, &mix, sizeof mix);
-    return mix;
+    struct ethash_item items[2];
+    make_page(cache, index / 2, items);
+    return items[index % 2];
 }
 
 void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash256 *hash)
@@ -128,10 +147,10 @@ void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash2
     for (uint32_t access = 0; access < ACCESSES; access++) {
         uint32_t chosen = mix[access / 16 % 2].words[access % 16];
         uint32_t page = fnv(access ^ seed.words[0], chosen) % puzzle->cache->pages;
-        for (uint32_t half = 0; half < 2; half++) {
-            struct ethash_item item = ethash_dag_item(puzzle->cache, 2 * page + half);
-            fold(&mix[half], &item);
-        }
+        struct ethash_item items[2];
+        make_page(puzzle->cache, page, items);
+        for (uint32_t half = 0; half < 2; half++)
+            fold(&mix[half], &items[half]);
     }
     for (size_t word = 0; word < 8; word++) {
         const uint32_t *four = mix[word / 4].words + word % 4 * 4;

@@ -16,7 +16,7 @@ struct ethash_cache {
     unsigned epoch;
     uint32_t pages; // of the DAG, two items each
     uint32_t count;
-    struct ethash_item items[];
+    struct ethash_item items[] __attribute__((aligned(64))); // each in one line of the CPU's cache
 };
 
 uint32_t ethash_cache_items(unsigned epoch);
