@@ -282,8 +282,12 @@ static void check_login(struct session *session, double now)
     if (now < session->opened_at + timeout)
         return;
     struct error reason;
-    fail(&reason, "the login had no answer within %g s%s", timeout,
-         session->heard_at || session->setup.tls ? "" : "; if that goes on, " TLS_ON_ADVICE);
+    fail(&reason, "the login had no answer within %g s", timeout);
+    if (session->heard_at && !session->recognised)
+        fail(&reason, "%s, and what came was not %s: check the port and --algo", reason.text,
+             session->talk->dialect->name);
+    else if (!session->heard_at && !session->setup.tls)
+        fail(&reason, "%s; if that goes on, " TLS_ON_ADVICE, reason.text);
     end(session, ENDING_FAILED, reason.text);
 }
 
@@ -307,7 +311,8 @@ static void check_jobs(struct session *session, double now)
     if (now < session->job_at + timeout)
         return;
     struct error reason;
-    fail(&reason, "no job that can be mined came for %g s", timeout);
+    fail(&reason, "no job that can be mined came for %g s%s", timeout,
+         session->talk->held ? ": the pool sent one, but no target for it" : "");
     end(session, ENDING_FAILED, reason.text);
 }
 

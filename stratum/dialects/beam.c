@@ -1,7 +1,7 @@
 // Beam's stratum. It only resembles JSON-RPC: members stand at the top level, and a reply has the method
 // "result" and the id of the job.
 #include "gpu/pow/bytes.h"
-#include "stratum/dialects/dialect.h"
+#include "stratum/dialects/rpc.h"
 
 enum { PREFIX_DIGITS_MAX = 12, CODE_LOGGED_IN = 0, CODE_ACCEPTED = 1 };
 
@@ -130,6 +130,14 @@ static void take_result(struct beam *beam, const json_t *message)
              .text = description && code != CODE_ACCEPTED ? description : "");
 }
 
+// After the login, such an error only repeats a result. Before it, it is all that the server will say.
+static void take_rpc_error(struct beam *beam, const json_t *message)
+{
+    struct reply reply = reply_read(message);
+    if (!beam->logged_in && *reply.reason.text)
+        EMIT(&beam->talk, EVENT_REFUSED, .text = reply.reason.text);
+}
+
 static void take_cancel(struct talk *talk, const char *id)
 {
     if (talk->held && strcmp(talk->held->id, id) == 0)
@@ -141,8 +149,8 @@ static void beam_receive(struct talk *talk, const json_t *message)
 {
     const char *method = text_of(message, "method"), *id = text_of(message, "id");
     if (!method)
-        return;
-    if (strcmp(method, "job") == 0)
+        take_rpc_error((struct beam *)talk, message);
+    else if (strcmp(method, "job") == 0)
         take_job((struct beam *)talk, message);
     else if (strcmp(method, "result") == 0)
         take_result((struct beam *)talk, message);

@@ -45,6 +45,27 @@ class Outages(PoolCase):
         self.assertEqual(main.logins, [["wallet.rig", "hunter22"]])
         self.assertNotIn("hunter22", adit.log)
 
+    def test_a_port_that_is_no_pool_is_named(self):
+        class WebServer(Server):
+            def serve(self, peer):
+                peer.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+                super().serve(peer)
+
+        adit = self.mine("-o", self.own(WebServer()).address, "--connect-timeout", 1)
+        adit.wait_for(r"what came was not Stratum V1: check the port and --algo")
+
+    def test_a_job_that_lacks_its_target_is_named(self):
+        class Targetless(Server):
+            def serve(self, peer):
+                job = ["1", "04000000", *["00" * 32] * 3, "00000000", "00000000", True]
+                for message in ({"id": 1, "result": [None, "aa"]}, {"method": "mining.notify", "params": job},
+                                {"id": 2, "result": True}):
+                    peer.sendall(json.dumps(message).encode() + b"\n")
+                super().serve(peer)
+
+        adit = self.mine("-a", "equihash48_5", "-o", self.own(Targetless()).address, "--job-timeout", 1)
+        adit.wait_for(r"no job .* the pool sent one, but no target for it")
+
     def test_an_ipv6_literal(self):
         try:
             pool = self.pool(host="::1")

@@ -106,6 +106,8 @@ START_TEST(faults_are_named)
     script_open(&beam_dialect);
     ck_assert_str_eq(pool_says("{'method':'result','id':'login','code':-32003,'description':'Login failed'}"),
                      "refused: Login failed (code -32003)\n");
+    ck_assert_str_eq(pool_says("{'id':'login','error':{'code':-1,'message':'Bad address'}}"),
+                     "refused: Bad address (code -1)\n");
     ck_assert_has(log_in(",'nonceprefix':'0123456789abc'"),
                   "broken: the pool's nonce prefix of 13 hex digits");
     log_in("");
