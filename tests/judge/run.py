@@ -30,7 +30,7 @@ ETHASH_PROTOCOLS = ("nicehash", "ethproxy")
 ETHASH_WORK_MIN = 16  # a bare nonce passes by luck once in this many times
 # Several jobs, and every change in mid-session, fall in a quirk's run. A job that lasted less than a few
 # shares would leave a slow device nothing but stale ones.
-QUIRK_SHARES, QUIRK_SHARES_A_JOB, QUIRK_JOB_SECONDS_MIN = 14, 3, 0.15
+QUIRK_SHARES, QUIRK_SHARES_A_JOB, QUIRK_SHARE_RATE = 14, 3, 7
 PERSONALISATIONS = {"equihash144_5": "BgoldPoW", "equihash192_7": "ZcashPoW"}
 POOL_NAMES_PERSONALISATION = {"notify-pers", "notify-pers-only", "notify-false", "pers-change"}
 HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
@@ -122,8 +122,7 @@ def measure(options: argparse.Namespace, algo: str) -> Bench:
 def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> list[str]:
     work = max(rate / options.share_rate, ETHASH_WORK_MIN if is_ethash(run.algo) else 1)
     command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
-    fitted = max(QUIRK_JOB_SECONDS_MIN, QUIRK_SHARES_A_JOB * work / rate)
-    job_seconds = options.job_seconds or (fitted if options.mode == "quirks" else 1)
+    job_seconds = options.job_seconds or (QUIRK_SHARES_A_JOB * work / rate if options.mode == "quirks" else 1)
     command += [f"--job-seconds={job_seconds:.3g}", f"--timeout={options.timeout}"]
     command += [f"--param={param}" for param in options.param]
     if run.protocol:
@@ -180,7 +179,7 @@ def read_options() -> argparse.Namespace:
     add("--devices", default="cpu:1")
     add("--parallel", type=int, default=2, help="judges at a time, each with a miner")
     add("--shares", type=int, help=f"a run; by default {QUIRK_SHARES} for a quirk and otherwise 200")
-    add("--share-rate", type=float, default=25, help="shares a second to aim for, going by adit bench")
+    add("--share-rate", type=float, help="shares a second to aim for, going by adit bench")
     add("--bench-seconds", default="1")
     add("--job-seconds", type=float)
     add("--timeout", type=int, default=180, help="seconds a run")
@@ -190,7 +189,9 @@ def read_options() -> argparse.Namespace:
     add("--adit-option", action="append", default=[], help="as in --adit-option=--report-every=5")
     add("--logs", type=Path, help="a folder for each run's whole log")
     options = parser.parse_intermixed_args()
-    options.shares = options.shares or (QUIRK_SHARES if options.mode == "quirks" else 200)
+    quirks = options.mode == "quirks"
+    options.shares = options.shares or (QUIRK_SHARES if quirks else 200)
+    options.share_rate = options.share_rate or (QUIRK_SHARE_RATE if quirks else 25)
     if not (options.judge / "pool.py").exists():
         parser.error(f"there is no judge in {options.judge}: set ADIT_SHARED or --judge")
     return options
