@@ -78,6 +78,10 @@ class Adit:
     def matches(self, pattern, since=0):
         return [found for line in self.lines[since:] if (found := re.search(pattern, line))]
 
+    def last_report(self, label="total"):
+        """Other threads may log between a report's lines, and after them."""
+        return self.matches(rf" {label}: .*; accepted \d.*")[-1][0]
+
     def wait_for(self, pattern, count=1, since=0, seconds=PATIENCE):
         """Returns the match of the count-th line that has `pattern`, from line number `since` on."""
         def found():

@@ -65,7 +65,7 @@ class Faults(RigCase):
         self.set_gpus("hang")
         self.assertEqual(adit.wait(), 3)
         self.assertRegex(adit.log, r"gpu0 \(0000:00:00.0\) is lost: it hangs.*reboot")
-        self.assertRegex(adit.lines[-1], "total: .*gpu0 lost")
+        self.assertRegex(adit.last_report(), "total: .*gpu0 lost")
         self.assertEqual(list(self.state.iterdir()), [self.strike_file(0)])
 
     def test_a_card_that_hangs_or_faults_as_it_starts_is_struck_too(self):
@@ -112,7 +112,7 @@ class WrongResults(RigCase):
         adit.wait_for(r"gpu1 \(0000:01:00.0\): 1 of \d+ results were invalid.*overclocking")
         self.wait_for_more(adit, "gpu1: .*invalid [1-9]")
         self.assertEqual(adit.stop(), 0)
-        self.assertRegex(adit.lines[-3], "gpu0: .*invalid 0")
+        self.assertRegex(adit.last_report("gpu0"), "gpu0: .*invalid 0")
         self.assertEqual(len(adit.matches("results were invalid")), 1)
         self.assertEqual([share for share in pool.shares if "ffffffff" in share[2]], [])
 

@@ -24,7 +24,7 @@ class Mining(RigCase):
             pool.wait_for_shares(20)
         self.assertEqual(adit.stop(), 0)
         self.assertEqual(len(set(pool.shares)), len(pool.shares))
-        self.assertRegex(adit.lines[-1], r"total: .* rejected 0, stale \d+, invalid 0")
+        self.assertRegex(adit.last_report(), r"total: .* rejected 0, stale \d+, invalid 0")
 
     def test_few_nonces_are_searched_once_and_then_it_waits(self):
         pool = self.pool(prefix="00" * 6)
@@ -66,7 +66,7 @@ class Mining(RigCase):
         self.run_adit("verify", "-a", "ethash", "--header", header, "--nonce", nonce, "--solution", mix,
                       "--height", 0 if int(header, 16) == 2 else 30000, status=0)
         self.assertEqual(len(pool.logins), 1)
-        self.assertRegex(adit.lines[-1], "invalid 0")
+        self.assertRegex(adit.last_report(), "invalid 0")
 
     def test_a_cpu_search_ends_when_its_job_is_withdrawn(self):
         pool = self.pool()
@@ -163,7 +163,7 @@ class Stopping(RigCase):
                 adit = self.mine(pool, "-d", "cpu:1")
                 adit.wait_for("share accepted")
                 self.assertEqual(adit.stop(number), 0)
-                self.assertIn(f"accepted {len(adit.matches('share accepted'))}, rejected 0", adit.lines[-1])
+                self.assertIn(f"accepted {len(adit.matches('share accepted'))}, rejected 0", adit.last_report())
                 self.assertNotRegex(adit.log, "[\r\x1b]")
 
     def test_nothing_that_is_stuck_holds_up_a_stop(self):
