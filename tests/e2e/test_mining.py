@@ -163,7 +163,8 @@ class Stopping(RigCase):
                 adit = self.mine(pool, "-d", "cpu:1")
                 adit.wait_for("share accepted")
                 self.assertEqual(adit.stop(number), 0)
-                self.assertIn(f"accepted {len(adit.matches('share accepted'))}, rejected 0", adit.last_report())
+                accepted = len(adit.matches("share accepted"))
+                self.assertIn(f"accepted {accepted}, rejected 0", adit.last_report())
                 self.assertNotRegex(adit.log, "[\r\x1b]")
 
     def test_nothing_that_is_stuck_holds_up_a_stop(self):
