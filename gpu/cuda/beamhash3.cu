@@ -4,20 +4,16 @@
 #include "gpu/cuda/pair_list.cuh"
 #include "gpu/cuda/pipeline.cuh"
 
-#ifndef X_B
-#define X_B 4
+#ifndef X_PRE
+#define X_PRE 1
 #endif
-#ifndef X_RB
-#define X_RB 5
-#endif
-
 namespace
 {
 
 using namespace beamhash3;
 
-constexpr int threads = 256, blocks_per_sm = X_B, slots = 592, paired_slots = 544, leaves_in_solution = 32;
-constexpr uint32_t leaf_count = 1 << index_bits;
+constexpr int threads = 256, blocks_per_sm = 4, slots = 592, paired_slots = 544, leaves_in_solution = 32;
+constexpr uint32_t leaf_count = 1 << index_bits, half = leaf_count / 2;
 
 template <int Bytes, int Slots = slots, int Planes = 1>
 using ShapeOf = LayerShape<Bytes, bucket_bits, key_bits, Slots, 768, Planes>;
@@ -79,7 +75,7 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
 }
 
 template <int Child, class Out>
-__global__ void __launch_bounds__(threads, X_RB)
+__global__ void __launch_bounds__(threads, blocks_per_sm)
     collide(Layer<Whole> in, uint32_t first_bucket, Layer<Out> out, KeyShare next)
 {
     __shared__ Bucket<Whole, threads> bucket;
@@ -87,13 +83,40 @@ __global__ void __launch_bounds__(threads, X_RB)
 }
 
 template <class In>
-__global__ void __launch_bounds__(threads, X_RB) collide_last(Layer<In> in, LastPairs<In> out, KeyShare next)
+DEVICE void list_last_pairs(const Bucket<Whole, threads> &bucket, int pairs, const LastPairs<In> &out)
 {
-    __shared__ Bucket<Whole, threads> bucket;
-    out.write(bucket, bucket.load(in, blockIdx.x, [&] { next.hash(); }), [&](Pair pair, uint64_t &key) {
+    out.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = parent_mix<3>(bucket[pair.first], bucket[pair.second]) % (uint64_t(1) << 2 * collision_bits);
         return true;
     });
+}
+
+template <class In>
+__global__ void __launch_bounds__(threads, blocks_per_sm) collide_last(Layer<In> in, LastPairs<In> out, KeyShare next)
+{
+    __shared__ Bucket<Whole, threads> bucket;
+    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { next.hash(); }), out);
+}
+
+// The last round of one nonce only reads, and the first round of the next mostly hashes.
+__global__ void __launch_bounds__(threads, blocks_per_sm)
+    collide_last_and_leaves(Layer<Whole> in, LastPairs<Whole> out, SipKey key, KeyCells cells, Layer<Whole> next)
+{
+    __shared__ PairedIndices<paired_slots, threads> paired;
+    __shared__ Bucket<Whole, threads> bucket;
+    auto leaf_at = [&](int slot) { return make_leaf(key, paired.indices[slot]); };
+    int leaves;
+#if X_PRE
+    Record early;
+    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { leaves = paired.load(cells, blockIdx.x); early = leaf_at(bucket.turn()); }), out);
+    __syncthreads();
+    bucket.put(bucket.turn(), early);
+    scatter_parents<0>(bucket, bucket.fill(leaves, leaf_at, threads), next);
+#else
+    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { leaves = paired.load(cells, blockIdx.x); }), out);
+    __syncthreads();
+    scatter_parents<0>(bucket, bucket.fill(leaves, leaf_at), next);
+#endif
 }
 
 // Checks a match in all 48 bits, and reports its indices if they are distinct. The host puts them in order.
@@ -135,96 +158,141 @@ __global__ void trim_counts(Layer<Shape> layer)
     layer.count(bucket) = layer.size(bucket);
 }
 
-template <bool Lean>
-struct Stages {
+// What the layouts have in common. `Second` and `Last` are the shapes of layers 1 and 3.
+template <class Second, class Last>
+struct Layers {
     static constexpr bool hashes_ahead = true;
-    static constexpr uint32_t leaves_per_thread = leaf_count / buckets / threads;
+    static constexpr uint32_t candidates_max = 32;
 
-    using Second = std::conditional_t<Lean, Abridged, Whole>;
-    using Last = ShapeOf<sizeof(Record), slots, Lean ? 2 : 1>;
     KeyCells cells;
     Layer<Second> layer1;
     Layer<Whole> layer2;
     Layer<Last> layer3;
     LastPairs<Last> last_pairs;
-    SipKey key; // of the nonce whose keys are in `cells`
+    SipKey key; // of the nonce that was hashed last
 
-    bool create(Card &card, const solver_setup &setup, error *error)
-    {
-        return card.open(setup, 32, error) && card.allocate([&](Arena &arena) { lay_out(arena); }, error);
-    }
-
-    // From top to bottom in time:
-    //
-    // Wide  | keys | layer 1     | cells |             Lean  | layer 1 | cells |
-    //       |      |             | layer 2     |             |         | layer 2           |
-    //       |      | layer 3     | pairs  |                  | layer 3           | pairs, keys |
-    void lay_out(Arena &arena)
+    void lay_out_counts(Arena &arena)
     {
         for (uint32_t **counts : {&layer1.counts, &layer2.counts, &layer3.counts})
             *counts = layer2.take_counts(arena);
         last_pairs.lay_out_counts(arena);
-        if (!Lean)
-            cells.lay_out_keys(arena);
+    }
 
-        Arena late = arena;
-        layer1.table = arena.take<uint4>(Whole::total_parts / (Lean ? 2 : 1));
-        Arena early = arena;
-        cells.lay_out_scratch(early);
+    // A kernel's part in hashing a nonce, if there is one: `count` leaves from `first` on, over `blocks`.
+    KeyShare share_of(const puzzle *puzzle, uint32_t first, uint32_t count, uint32_t blocks = buckets)
+    {
+        return {puzzle ? key_of(*puzzle) : key, cells, first, puzzle ? count / blocks / threads : 0};
+    }
+
+    void launch_hash(Card &card, const puzzle &puzzle)
+    {
+        key = key_of(puzzle);
+        card.launch(hash_keys, buckets, threads, 0, share_of(&puzzle, 0, leaf_count));
+    }
+
+    void launch_first_round(Card &card)
+    {
+        cells.launch_sort(card);
+        card.launch(collide_leaves<Second>, buckets, threads, 0, key, cells, layer1);
+    }
+
+    void launch_report(Card &card)
+    {
+        last_pairs.launch_match(card);
+        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.begin_results());
+        card.end_results();
+    }
+};
+
+// A search finds its layer 1 ready, and leaves the next one's. From top to bottom in time:
+//
+//     | layer 1 | layer 2      | keys |       |
+//     | layer 3 |              |      | cells |
+//     |         | next layer 1 |      |       | pairs |
+//     |         |              | bins      |  |       |
+struct Wide : Layers<Whole, Whole> {
+    void lay_out(Arena &arena)
+    {
+        lay_out_counts(arena);
+        layer1.table = arena.take<uint4>(Whole::total_parts);
         layer2.table = arena.take<uint4>(Whole::total_parts);
-        layer3.table = late.take<uint4>(Whole::total_parts);
-        last_pairs.lay_out_scratch(late);
-        if (Lean)
-            cells.lay_out_keys(late);
+        Arena early = arena;
+        cells.lay_out_halfway(early);
+        last_pairs.lay_out_entries(arena);
+        Arena late = arena;
+        last_pairs.bins.lay_out_scratch(late);
+        cells.lay_out_keys(arena);
+        cells.lay_out_sorted(arena);
+        arena.cover(late);
     }
 
     void hash(Card &card, const puzzle &puzzle)
     {
-        key = key_of(puzzle);
-        card.launch(hash_keys, buckets, threads, 0, KeyShare{key, cells, 0, leaves_per_thread});
+        launch_hash(card, puzzle);
+        launch_first_round(card);
     }
 
+    // Rounds 2 and 3 wait for memory so long that half of the next nonce's hashing in each costs no time.
     void search(Card &card, const puzzle *next)
     {
-        KeyShare none = {next ? key_of(*next) : key, cells, 0, 0}, all = none;
-        all.per_thread = next ? leaves_per_thread : 0;
+        layer3.table = layer1.table;
+        card.launch(collide<1, Whole>, buckets, threads, 0, layer1, 0U, layer2, share_of(next, 0, half));
+        card.launch(collide<2, Whole>, buckets, threads, 0, layer2, 0U, layer3, share_of(next, half, half));
+        std::swap(layer1.table, layer2.table);
+        if (next) {
+            cells.launch_sort(card);
+            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key_of(*next), cells, layer1);
+        } else {
+            card.launch(collide_last<Whole>, buckets, threads, 0, layer3, last_pairs, KeyShare{});
+        }
+        launch_report(card);
+    }
+};
 
-        cells.launch_sort(card);
-        card.launch(collide_leaves<Second>, buckets, threads, 0, key, cells, layer1);
-        if constexpr (Lean)
-            launch_lean_rounds(card, none);
-        else
-            launch_wide_rounds(card, all);
-        card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs, Lean ? all : none);
-        last_pairs.launch_match(card);
-        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.begin_results());
-        card.end_results();
-        key = all.key;
+// A search finds its keys ready, and leaves the next one's:
+//
+//     | layer 1 |   | cells |
+//     |         |   | layer 2                       |
+//     | layer 3, plane 1 | plane 2 |                | keys, second half |
+//     |                  |         | pairs | bins |  keys               |
+struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
+    using Last = ShapeOf<sizeof(Record), slots, 2>;
+    using FirstPlane = ShapeOf<sizeof(Record), slots / 2>;
+
+    void lay_out(Arena &arena)
+    {
+        lay_out_counts(arena);
+        Arena late = arena;
+        layer1.table = arena.take<uint4>(FirstPlane::total_parts);
+        Arena early = arena;
+        cells.lay_out_halfway(early);
+        cells.lay_out_sorted(early);
+        layer2.table = arena.take<uint4>(Whole::total_parts);
+        cells.keys = arena.take<uint32_t>(half) - half;
+        layer3.table = late.take<uint4>(Whole::total_parts);
+        last_pairs.lay_out_scratch(late);
     }
 
-    // These two wait for memory so long that half of the next nonce's hashing in each costs no time.
-    void launch_wide_rounds(Card &card, KeyShare share)
-    {
-        share.per_thread /= 2;
-        card.launch(collide<1, Whole>, buckets, threads, 0, layer1, 0U, layer2, share);
-        share.first = leaf_count / 2;
-        card.launch(collide<2, Last>, buckets, threads, 0, layer2, 0U, layer3, share);
-    }
+    void hash(Card &card, const puzzle &puzzle) { launch_hash(card, puzzle); }
 
-    // Half of the buckets of layer 2 fill at most the first plane of layer 3. The second lies where they
-    // were.
-    void launch_lean_rounds(Card &card, KeyShare none)
+    // Half of the buckets of layer 2 fill at most the first plane of layer 3. The second lies where they were.
+    void search(Card &card, const puzzle *next)
     {
-        using FirstPlane = ShapeOf<sizeof(Record), slots / 2>;
+        constexpr uint32_t quarter = half / 2, blocks = buckets / 2;
         Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
+        launch_first_round(card);
         card.launch(collide_abridged, buckets, threads, 0, key, layer1, layer2);
-        card.launch(collide<2, FirstPlane>, buckets / 2, threads, 0, layer2, 0U, first_plane, none);
+        card.launch(collide<2, FirstPlane>, blocks, threads, 0, layer2, 0U, first_plane, share_of(next, half, quarter, blocks));
         card.launch(trim_counts<FirstPlane>, buckets / threads, threads, 0, first_plane);
-        card.launch(collide<2, Last>, buckets / 2, threads, 0, layer2, buckets / 2, layer3, none);
+        card.launch(collide<2, Last>, blocks, threads, 0, layer2, blocks, layer3, share_of(next, half + quarter, quarter, blocks));
+        card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs, share_of(next, 0, half));
+        launch_report(card);
+        if (next)
+            key = key_of(*next);
     }
 };
 
 } // namespace
 
-const solver_ops cuda_beamhash3 = solver_ops_of<Pipeline<Stages<false>>>;
-const solver_ops cuda_lean_beamhash3 = solver_ops_of<Pipeline<Stages<true>>>;
+const solver_ops cuda_beamhash3 = solver_ops_of<Pipeline<Wide>>;
+const solver_ops cuda_lean_beamhash3 = solver_ops_of<Pipeline<Lean>>;

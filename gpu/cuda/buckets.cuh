@@ -4,9 +4,6 @@
 
 #include "gpu/cuda/bits.cuh"
 #include "gpu/cuda/card.cuh"
-#ifndef X_CS
-#define X_CS 18
-#endif
 
 // The shape of one list of nodes. Of a node's colliding bits, some choose its bucket; the other `KeyBits`
 // are the first bits of its record. A bucket drops records past `Slots` and pairs past `Pairs`. With two
@@ -21,7 +18,7 @@ struct LayerShape {
     static constexpr size_t total_parts = size_t(buckets) * slots * parts;
 
     // Counters that share a sector queue for it; too many sectors fall out of the cache.
-    static constexpr int counter_stride = BucketBits <= 14 ? 8 : 1 << (X_CS - BucketBits);
+    static constexpr int counter_stride = BucketBits <= 14 ? 8 : 1 << (18 - BucketBits);
 
     static DEVICE uint32_t address(uint32_t bucket, uint32_t slot)
     {
@@ -123,6 +120,8 @@ class Bucket
 public:
     using Record = typename Shape::Record;
 
+    static DEVICE int turn() { return vendor::turn<Threads>(); }
+
     // These three return the number of colliding pairs. A load leaves the layer's bucket empty for the next
     // search, and what `meanwhile` does hides the time that the records take to come.
     template <class Stored, class Meanwhile>
@@ -149,24 +148,28 @@ public:
         return pair_total;
     }
 
+    // The slots before `first` have been put already.
     template <class RecordAt>
-    DEVICE int fill(int count, RecordAt record_at)
+    DEVICE int fill(int count, RecordAt record_at, int first = 0)
     {
 #pragma unroll 1
-        for (int slot = threadIdx.x; slot < count; slot += Threads) {
-            Record record = record_at(slot);
-#pragma unroll
-            for (int part = 0; part < parts; part++)
-                stored[place(slot, part)] = part_of(record, part);
-        }
+        for (int slot = first + turn(); slot < count; slot += Threads)
+            put(slot, record_at(slot));
         return list_pairs(count);
+    }
+
+    DEVICE void put(int slot, const Record &record)
+    {
+#pragma unroll
+        for (int part = 0; part < parts; part++)
+            stored[place(slot, part)] = part_of(record, part);
     }
 
     // Calls `join(wanted, number, pair)` in whole warps. A lane past the end gets the last pair, unwanted.
     template <class Join>
     DEVICE void for_each_pair(int count, Join join) const
     {
-        for (int number = threadIdx.x; number - vendor::lane() < count; number += Threads)
+        for (int number = turn(); number - vendor::lane() < count; number += Threads)
             join(number < count, number, pairs[min(number, count - 1)]);
     }
 
@@ -195,7 +198,7 @@ private:
         if (threadIdx.x == 0)
             pair_count = 0;
         __syncthreads();
-        for (int slot = threadIdx.x; slot < count; slot += Threads)
+        for (int slot = turn(); slot < count; slot += Threads)
             older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
         __syncthreads();
 
@@ -213,7 +216,7 @@ private:
     template <class Visit>
     DEVICE void for_own_pairs(int count, Visit visit) const
     {
-        for (int slot = threadIdx.x; slot < count; slot += Threads)
+        for (int slot = turn(); slot < count; slot += Threads)
             for (uint16_t other = older[slot]; other != none; other = older[other])
                 visit(Pair{uint16_t(slot), other});
     }

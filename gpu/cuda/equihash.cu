@@ -1,24 +1,34 @@
 // The Equihash variants, each described for the one solver in wagner.cuh.
 #include "gpu/cuda/wagner.cuh"
 
+#ifndef XW1
+#define XW1 2
+#define XR1 2
+#define XW2 4
+#define XR2 4
+#endif
 namespace
 {
 
 struct Equihash144 : VariantDefaults {
     static constexpr int n = 144, k = 5, leaf_bits = 25, bucket_bits = 16;
+    static constexpr int early_warps = XW1, early_rounds = XR1;
 };
 
 struct Equihash192 : VariantDefaults {
     static constexpr int n = 192, k = 7, leaf_bits = 25, bucket_bits = 16;
+    static constexpr int early_warps = XW2, early_rounds = XR2;
 };
 
 struct LeanEquihash144 : Equihash144 {
     static constexpr bool lean = true;
+    static constexpr int early_warps = 0;
 };
 
 // Its spare table is too small for leaves, and a fourth wide one would not fit a 4 GB card.
 struct LeanEquihash192 : Equihash192 {
     static constexpr bool lean = true, hashes_ahead = false;
+    static constexpr int early_warps = 0;
 };
 
 struct ZelHash : VariantDefaults {

@@ -11,9 +11,12 @@
 
 #include "gpu/cuda/buckets.cuh"
 
+#ifndef X_SEG
+#define X_SEG 2
+#endif
 struct KeyCells {
     static constexpr uint32_t key_count = 1 << 25, fan_bits = 8, fan = 1 << fan_bits, mean = 32;
-    static constexpr uint32_t cell_count = key_count / mean, cells_per_bucket = cell_count / fan / fan;
+    static constexpr uint32_t cell_count = key_count / mean, segment_cells = fan * fan, segments = cell_count / segment_cells;
     static constexpr uint32_t slots = 56, parts = slots / 4; // over four deviations
     static constexpr uint32_t known_index_bits = 21, blank = ~0U;
 
@@ -22,12 +25,9 @@ struct KeyCells {
 
     void lay_out_keys(Arena &arena) { keys = arena.take<uint32_t>(key_count); }
 
-    // This part is in use from `launch_sort` until the buckets have been read.
-    void lay_out_scratch(Arena &arena)
-    {
-        for (uint4 **cells : {&halfway, &sorted})
-            *cells = arena.take<uint4>(cell_count * parts);
-    }
+    // These are in use from `launch_sort` until it ends, and until the buckets have been read.
+    void lay_out_halfway(Arena &arena) { halfway = arena.take<uint4>(segment_cells * parts * X_SEG); }
+    void lay_out_sorted(Arena &arena) { sorted = arena.take<uint4>(cell_count * parts); }
 
     DEVICE void put(uint32_t index, uint32_t key) const { keys[index] = key | index % mean << 24; }
 
@@ -44,7 +44,7 @@ struct CellSpace {
 // A block reads cells of `InParts` that lie in a row. Its new cell c goes to place c * blocks + its own
 // number, so that the cells of one value of the key lie in a row too, in the order of their indices.
 template <uint32_t InParts>
-__global__ void __launch_bounds__(CellSpace::threads, 3) split_cells(const uint4 *in, uint4 *out)
+__global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, CellSpace::threads)) split_cells(const uint4 *in, uint4 *out)
 {
     constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, blank = KeyCells::blank,
                        threads = CellSpace::threads;
@@ -52,7 +52,8 @@ __global__ void __launch_bounds__(CellSpace::threads, 3) split_cells(const uint4
     uint4 loaded[fan * InParts / threads];
 #pragma unroll
     for (uint32_t i = 0; i < COUNT_OF(loaded); i++)
-        loaded[i] = vendor::read_once(in + blockIdx.x * fan * InParts + i * threads + threadIdx.x);
+        { const uint4 *from = in + blockIdx.x * fan * InParts + i * threads + threadIdx.x;
+        loaded[i] = InParts == parts && X_SEG < 16 ? *from : vendor::read_once(from); }
     for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
         space.cells[i] = {blank, blank, blank, blank};
     if (threadIdx.x < fan)
@@ -74,15 +75,20 @@ __global__ void __launch_bounds__(CellSpace::threads, 3) split_cells(const uint4
     __syncthreads();
 #pragma unroll
     for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
-        out[(i / parts * gridDim.x + blockIdx.x) * parts + i % parts] = space.cells[i];
+    {
+        uint4 *to = &out[(i / parts * gridDim.x + blockIdx.x) * parts + i % parts];
+        if (InParts == parts && X_SEG < 16) __stcs(to, space.cells[i]); else *to = space.cells[i];
+    }
 }
 
 inline void KeyCells::launch_sort(Card &card) const
 {
-    constexpr uint32_t blocks = cell_count / fan;
-    card.launch(split_cells<mean / 4>, blocks, CellSpace::threads, sizeof(CellSpace),
-                reinterpret_cast<const uint4 *>(keys), halfway);
-    card.launch(split_cells<parts>, blocks, CellSpace::threads, sizeof(CellSpace), halfway, sorted);
+    constexpr uint32_t blocks = fan * X_SEG, threads = CellSpace::threads;
+    for (uint32_t first = 0; first < cell_count; first += segment_cells * X_SEG) {
+        card.launch(split_cells<mean / 4>, blocks, threads, sizeof(CellSpace),
+                    reinterpret_cast<const uint4 *>(keys + first * mean), halfway);
+        card.launch(split_cells<parts>, blocks, threads, sizeof(CellSpace), halfway, sorted + first * parts);
+    }
 }
 
 // The indices in one bucket whose keys occur more than once: the others, an eighth, can be in no pair.
@@ -93,9 +99,11 @@ struct PairedIndices {
     // Every thread of the block calls this. It returns their number.
     DEVICE int load(const KeyCells &cells, uint32_t bucket)
     {
-        constexpr uint32_t parts = KeyCells::cells_per_bucket * KeyCells::parts, blank = KeyCells::blank;
+        constexpr uint32_t parts = KeyCells::segments * KeyCells::parts, blank = KeyCells::blank;
         static_assert(parts <= Threads && KeyCells::fan <= Threads);
-        uint4 own = threadIdx.x < parts ? cells.sorted[bucket * parts + threadIdx.x]
+        uint32_t segment = threadIdx.x / KeyCells::parts;
+        uint32_t cell = (segment / X_SEG * KeyCells::segment_cells + bucket) * X_SEG + segment % X_SEG;
+        uint4 own = threadIdx.x < parts ? cells.sorted[cell * KeyCells::parts + threadIdx.x % KeyCells::parts]
                                         : uint4{blank, blank, blank, blank};
         if (threadIdx.x < KeyCells::fan)
             uses[threadIdx.x] = 0;
@@ -115,7 +123,7 @@ struct PairedIndices {
             own_count += paired[word] =
                 word_of(own, word) != blank && uses[word_of(own, word) % KeyCells::fan] > 1;
         uint32_t place = reserve(count, own_count),
-                 high_bits = threadIdx.x / KeyCells::parts << KeyCells::known_index_bits;
+                 high_bits = segment << KeyCells::known_index_bits;
 #pragma unroll
         for (int word = 0; word < 4; word++)
             if (paired[word] && place < Slots)

@@ -9,6 +9,7 @@
 
 #include "gpu/cuda/buckets.cuh"
 
+#define X_ENV(name, usual) (getenv(name) ? atoi(getenv(name)) : usual)
 struct alignas(8) Tagged {
     uint32_t tag;      // the key's bits above those of the bin
     uint32_t position; // the caller's name for the record
@@ -142,7 +143,7 @@ private:
 };
 
 struct MatchSpace {
-    static constexpr int threads = 512, suspects_max = 4096, chains = 2048;
+    static constexpr int threads = 1024, suspects_max = 4096, chains = 2048;
     static constexpr uint16_t none = 0xffff;
 
     BloomFilter<2048, 0x85ebca6b> seen_twice;
@@ -161,7 +162,7 @@ struct MatchSpace {
 template <class Visit>
 DEVICE void stream_bin(const Tagged *keys, uint32_t count, bool backwards, Visit visit)
 {
-    constexpr uint32_t loads = 4, step = 2 * loads * MatchSpace::threads;
+    constexpr uint32_t loads = 6, step = 2 * loads * MatchSpace::threads;
     uint32_t steps = (count + step - 1) / step;
     for (uint32_t done = 0; done < steps; done++) {
         uint32_t first = (backwards ? steps - 1 - done : done) * step + 2 * threadIdx.x;
@@ -181,7 +182,7 @@ DEVICE void stream_bin(const Tagged *keys, uint32_t count, bool backwards, Visit
 }
 
 template <class Bins>
-__global__ void __launch_bounds__(MatchSpace::threads) match_bins(Bins in)
+__global__ void __launch_bounds__(MatchSpace::threads, 1) match_bins(Bins in)
 {
     auto &space = dynamic_shared<MatchSpace>();
     auto &suspects = space.suspects;

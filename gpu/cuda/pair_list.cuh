@@ -26,9 +26,11 @@ struct PairList {
     // This part may hold something else until the last round.
     void lay_out_scratch(Arena &arena)
     {
-        entries = arena.take<uint64_t>(size_t(Shape::buckets) * row);
+        lay_out_entries(arena);
         bins.lay_out_scratch(arena);
     }
+
+    void lay_out_entries(Arena &arena) { entries = arena.take<uint64_t>(size_t(Shape::buckets) * row); }
 
     // Every thread of the block calls this. `key_of(pair, key)` returns false for a pair to leave out.
     template <class Bucket, class KeyOf>
@@ -61,7 +63,7 @@ struct PairList {
 
 template <class List>
 __global__ void __launch_bounds__(List::threads_max)
-    sort_pairs(List list, uint32_t rows_per_block, uint32_t rows, uint32_t capacity)
+    sort_pairs(List list, uint32_t rows_per_block, uint32_t rows, uint32_t capacity, uint32_t ahead)
 {
     using Sorter = BinSorter<typename List::KeyBins>;
     uint32_t first_row = blockIdx.x * rows_per_block, own_rows = min(rows_per_block, rows - first_row);
@@ -73,6 +75,14 @@ __global__ void __launch_bounds__(List::threads_max)
         uint32_t offset = offset_of(i), row = offset / List::row;
         bool filled = row < own_rows && offset % List::row < __ldg(&list.counts[first_row + row]);
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
+    }
+    if (ahead) {
+        constexpr uint32_t line = 16;
+        for (uint32_t offset = threadIdx.x * line; offset < rows_per_block * List::row; offset += blockDim.x * line) {
+            uint32_t row = first_row + ahead * rows_per_block + offset / List::row;
+            if (row < rows && offset % List::row < __ldg(&list.counts[row]))
+                vendor::prefetch(list.entries + row * List::row + offset % List::row);
+        }
     }
 #pragma unroll
     for (uint64_t &key : keys)
@@ -94,6 +104,6 @@ void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
 
     card.launch(sort_pairs<PairList>, blocks_for(Shape::buckets, rows), threads,
                 Sorter::shared_bytes(capacity_for(rows)), *this, uint32_t(rows), uint32_t(Shape::buckets),
-                uint32_t(capacity_for(rows)));
+                uint32_t(capacity_for(rows)), uint32_t(X_ENV("XA", 66)));
     launch_match_bins(card, bins);
 }

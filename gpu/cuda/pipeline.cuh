@@ -4,19 +4,7 @@
 
 #include "gpu/cuda/card.cuh"
 
-// Calls `task(number)` for this block's share of the numbers below `count`, rounded up to whole warps.
-template <uint32_t Count, uint32_t Blocks, class Task>
-DEVICE void for_own_share(Task task)
-{
-    constexpr uint64_t warps = (Count + vendor::warp_size - 1) / vendor::warp_size;
-    auto start_of = [](uint32_t block) { return uint32_t(block * warps / Blocks) * vendor::warp_size; };
-#pragma unroll 1
-    for (uint32_t number = start_of(blockIdx.x) + threadIdx.x; number < start_of(blockIdx.x + 1);
-         number += blockDim.x)
-        task(number);
-}
-
-// `Stages` has `create`, `hashes_ahead`, `hash(card, puzzle)`, and `search(card, next)`, which also hashes
+// `Stages` has `lay_out`, `candidates_max`, `hashes_ahead`, `hash(card, puzzle)`, and `search(card, next)`, which also hashes
 // the next puzzle if there is one. So a search is launched when the next is queued, or its results are asked
 // for.
 template <class Stages>
@@ -27,7 +15,8 @@ struct Pipeline : CardSolver {
     bool create(const solver_setup &setup, error *error)
     {
         depth = Stages::hashes_ahead ? 3 : 2;
-        return stages.create(card, setup, error);
+        return card.open(setup, Stages::candidates_max, error) &&
+ card.allocate([&](Arena &arena) { stages.lay_out(arena); }, error);
     }
 
     void queue(const search &search)

@@ -20,9 +20,33 @@ namespace vendor
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xffffffff;
 
+// For a kernel's second launch bound: as many of the `wanted` blocks as a multiprocessor has threads for.
+__host__ __device__ constexpr int blocks_at_once(int wanted, int threads)
+{
+#if __CUDA_ARCH__ == 750
+    constexpr int room = 1024;
+#elif __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+    constexpr int room = 2048;
+#else
+    constexpr int room = 1536;
+#endif
+    return wanted < room / threads ? wanted : room / threads;
+}
+
 DEVICE int lane()
 {
     return threadIdx.x % warp_size;
+}
+
+#ifndef X_ROT
+#define X_ROT 1
+#endif
+// A thread's place in the queue for a block's work. Each warp is tied to one of four schedulers, so if the same
+// warps got the remainder in every block, some schedulers would have more to do.
+template <int Threads>
+DEVICE uint32_t turn()
+{
+    return X_ROT ? (threadIdx.x + blockIdx.x * warp_size) % Threads : threadIdx.x;
 }
 
 // The value that lane `source` of the caller's group of `width` lanes holds. The whole warp calls these.
@@ -92,7 +116,27 @@ ANYWHERE uint32_t add_by_multiplier(uint32_t a, uint32_t b)
 // A read that will not come again, and so should displace nothing in the caches.
 DEVICE uint4 read_once(const uint4 *global)
 {
+#ifdef X_LD
+    uint4 r;
+#define STR2(x) #x
+#define STR(x) STR2(x)
+    asm volatile(STR(X_LD) ".v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(r.x), "=r"(r.y), "=r"(r.z), "=r"(r.w) : "l"(global));
+    return r;
+#else
     return __ldcs(global);
+#endif
+}
+
+// The same for a write.
+DEVICE void write_once(uint4 *global, uint4 value)
+{
+    __stcs(global, value);
+}
+
+// Starts to bring a line of 128 bytes into the cache that the multiprocessors share.
+DEVICE void prefetch(const void *global)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
 // The host's side

@@ -4,10 +4,10 @@
 #include "gpu/cuda/blake2b.cuh"
 #include "gpu/cuda/pipeline.cuh"
 #include "gpu/cuda/wagner_plan.cuh"
-#ifndef X_LAST
-#define X_LAST 5
-#endif
 
+#ifndef X_EB
+#define X_EB 6
+#endif
 template <class V>
 struct Leaves {
     using Plan = LayerPlan<V, 0>;
@@ -43,7 +43,6 @@ struct Leaves {
         }
     }
 
-private:
     static DEVICE void scatter(Bits<16> digest, uint32_t counter, const Layer<typename Plan::Shape> &out)
     {
         // Equihash counts bits from the top of each byte, and records count from the bottom. That only
@@ -72,6 +71,57 @@ __global__ void __launch_bounds__(Leaves<V>::threads)
     Leaves<V>::hash(prefix, blockIdx.x * blockDim.x + threadIdx.x, out);
 }
 
+// The hashing of the next nonce, if there is one, inside the kernels of this search. Each block of the last round
+// scatters the leaves of a row of digests. To compute them all would make it wait for the integer pipe, so the
+// blocks of the first rounds, which wait for memory, compute the start of each row and store it.
+template <class V>
+struct NextLeaves {
+    static constexpr uint32_t blocks = 1 << V::bucket_bits, warp = vendor::warp_size;
+
+    bool wanted;
+    typename Leaves<V>::Prefix prefix;
+    uint4 *early_digests;
+    Layer<typename Leaves<V>::Plan::Shape> out;
+
+    template <int Round>
+    DEVICE void store_early_digests() const
+    {
+        constexpr uint32_t count = V::early_warps / V::early_rounds * warp;
+        uint32_t turn = vendor::turn<V::threads>(), place = Round * count + turn;
+        if (!wanted || turn >= count)
+            return;
+        Bits<16> digest = prefix.digest(row_start(blockIdx.x) + place);
+#pragma unroll
+        for (int part = 0; part < WagnerMemory<V>::digest_parts; part++)
+            *early_part(place, part) = part_of(digest, part);
+    }
+
+    DEVICE void scatter() const
+    {
+        uint32_t first = row_start(blockIdx.x), count = wanted ? row_start(blockIdx.x + 1) - first : 0;
+#pragma unroll 1
+        for (uint32_t place = vendor::turn<V::threads>(); place < count; place += V::threads) {
+            auto stored = [&](int part) { return part < WagnerMemory<V>::digest_parts ? *early_part(place, part) : uint4{}; };
+            bool is_early = int(place) < V::early_warps * int(warp);
+            Leaves<V>::scatter(is_early ? gather<Bits<16>>(stored) : prefix.digest(first + place), first + place, out);
+        }
+    }
+
+private:
+    // Rows are whole warps.
+    static DEVICE uint32_t row_start(uint32_t block)
+    {
+        constexpr uint64_t warps = (Leaves<V>::tasks + warp - 1) / warp;
+        static_assert(V::early_warps <= warps / blocks && V::early_warps % V::early_rounds == 0 && !V::summed);
+        return uint32_t(block * warps / blocks) * warp;
+    }
+
+    DEVICE uint4 *early_part(uint32_t place, int part) const
+    {
+        return early_digests + (blockIdx.x * WagnerMemory<V>::digest_parts + part) * (V::early_warps * warp) + place;
+    }
+};
+
 // A pair that is equal in its later digits too is made of the same leaves twice, and such pairs multiply.
 template <class Plan, class Record>
 DEVICE uint64_t later_digits(const Record &difference)
@@ -82,12 +132,15 @@ DEVICE uint64_t later_digits(const Record &difference)
 }
 
 template <class V, int Number>
-__global__ void __launch_bounds__(V::threads) collide(WagnerMemory<V> memory)
+__global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::early_warps && Number < V::early_rounds ? X_EB : 0, V::threads)) collide(WagnerMemory<V> memory, NextLeaves<V> next)
 {
     using Child = LayerPlan<V, Number>;
     using Parent = LayerPlan<V, Number + 1>;
     __shared__ Bucket<typename Child::Shape, V::threads> bucket;
-    int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x, [] {});
+    int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x, [&] {
+        if constexpr (V::early_warps && Number < V::early_rounds)
+            next.template store_early_digests<Number>();
+    });
 
     bucket.for_each_pair(pairs, [&](bool wanted, int, Pair pair) {
         auto a = bucket[pair.first], b = bucket[pair.second], difference = a ^ b;
@@ -108,17 +161,14 @@ __global__ void __launch_bounds__(V::threads) collide(WagnerMemory<V> memory)
 }
 
 template <class V>
-__global__ void __launch_bounds__(V::threads, V::hashes_ahead ? X_LAST : 0)
-    collide_last(WagnerMemory<V> memory, bool has_next, typename Leaves<V>::Prefix next,
-                 Layer<typename Leaves<V>::Plan::Shape> next_leaves)
+__global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::hashes_ahead ? 5 : 0, V::threads))
+    collide_last(WagnerMemory<V> memory, NextLeaves<V> next)
 {
     using Last = LayerPlan<V, WagnerMemory<V>::last>;
     __shared__ Bucket<typename Last::Shape, V::threads> bucket;
     int pairs = bucket.load(memory.template layer<WagnerMemory<V>::last>(), blockIdx.x, [&] {
         if constexpr (V::hashes_ahead)
-            if (has_next)
-                for_own_share<Leaves<V>::tasks, Last::Shape::buckets>(
-                    [&](uint32_t task) { Leaves<V>::hash(next, task, next_leaves); });
+            next.scatter();
     });
     memory.last_pairs.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = later_digits<Last>(bucket[pair.first] ^ bucket[pair.second]);
@@ -226,14 +276,11 @@ __global__ void __launch_bounds__(Recovery<V>::threads) recover(WagnerMemory<V> 
 template <class V>
 struct WagnerStages {
     static constexpr bool hashes_ahead = V::hashes_ahead;
+    static constexpr uint32_t candidates_max = 24;
 
     WagnerMemory<V> memory;
 
-    bool create(Card &card, const solver_setup &setup, error *error)
-    {
-        return card.open(setup, 24, error) &&
-               card.allocate([&](Arena &arena) { memory.lay_out(arena); }, error);
-    }
+    void lay_out(Arena &arena) { memory.lay_out(arena); }
 
     auto next_leaves() const { return memory.next().template layer<0>(); }
 
@@ -246,20 +293,21 @@ struct WagnerStages {
     void search(Card &card, const puzzle *next)
     {
         memory = memory.next();
-        scatter_rounds<0>(card);
-        card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory, next != nullptr,
-                    next ? Leaves<V>::prefix_of(*next) : typename Leaves<V>::Prefix(), next_leaves());
+        NextLeaves<V> leaves = {next != nullptr, next ? Leaves<V>::prefix_of(*next) : typename Leaves<V>::Prefix(),
+                                memory.early_digests, next_leaves()};
+        scatter_rounds<0>(card, leaves);
+        card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory, leaves);
         memory.last_pairs.launch_match(card);
         card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
         card.end_results();
     }
 
     template <int Number>
-    void scatter_rounds(Card &card)
+    void scatter_rounds(Card &card, const NextLeaves<V> &leaves)
     {
         if constexpr (Number < WagnerMemory<V>::last) {
-            card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory);
-            scatter_rounds<Number + 1>(card);
+            card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory, leaves);
+            scatter_rounds<Number + 1>(card, leaves);
         }
     }
 };

@@ -25,6 +25,8 @@ struct VariantDefaults {
     // What the table that is spare at the end of a search takes: the next nonce's leaves, or else the last
     // pairs.
     static constexpr bool hashes_ahead = true;
+    // Of the next nonce's digests, so many warps' for each bucket are computed early, in so many rounds.
+    static constexpr int early_warps = 0, early_rounds = 1;
 };
 
 constexpr int leaves_anchor = -1;
@@ -87,7 +89,9 @@ struct WagnerMemory {
     using Last = LayerPlan<V, last>;
     static constexpr int spare = lowest_clear_bit(Last::anchored_tables | 1U << Last::table);
 
-    uint4 *tables[last + 2];
+    static constexpr int digest_parts = (512 / V::n * V::n + 127) / 128;
+
+    uint4 *tables[last + 2], *early_digests;
     uint32_t *counts[last + 1];
     PairList<ShapeOf<last>, V::last_pairs, V::bin_bits> last_pairs;
 
@@ -108,7 +112,12 @@ struct WagnerMemory {
 
         Arena shared_with_spare = arena;
         tables[spare] = arena.take<uint4>(std::max(parts_of(spare), V::hashes_ahead ? parts_of(0) : 0));
-        last_pairs.lay_out_scratch(V::hashes_ahead ? arena : shared_with_spare);
+        Arena &late = V::hashes_ahead ? arena : shared_with_spare;
+        last_pairs.lay_out_entries(late);
+        Arena shared_with_bins = late;
+        last_pairs.bins.lay_out_scratch(late);
+        early_digests = shared_with_bins.take<uint4>((V::early_warps * vendor::warp_size * digest_parts) << V::bucket_bits);
+        arena.cover(shared_with_bins);
         arena.cover(shared_with_spare);
     }
 
