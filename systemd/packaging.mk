@@ -15,6 +15,7 @@ DATA_FILES := systemd/adit.sysusers:lib/sysusers.d/adit.conf \
 .PHONY: install uninstall deb dist
 
 install: $(BUILD)/adit
+	@$(if $(DESTDIR),,$(NEED) --install install)
 	install -D $< '$(DESTDIR)$(PREFIX)/bin/adit'
 	@for pair in $(DATA_FILES); do \
 		install -vDm644 "$${pair%:*}" '$(DESTDIR)$(PREFIX)'/"$${pair#*:}" || exit; done
