@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/audit.h"
+#include "daemon/cadence.h"
 #include "daemon/devices.h"
 #include "daemon/known_answers.h"
 #include "daemon/log.h"
@@ -36,6 +37,8 @@ struct worker {
         double until, pause;
     } unfit; // the work that it could not prepare for
     struct audit audit;
+    struct cadence cadence;
+    double last_collected, rested; // when the last search ended, and for how long it has rested since
 };
 
 // The lock is held.
@@ -229,7 +232,29 @@ static void post_share(void *context, const struct proof *proof, const struct ha
                     &(struct share){task->job, task->spot, *proof, *hash, worker->number});
 }
 
-static void finish_search(struct worker *worker)
+// The time until which the next search need not be queued.
+static double plan_rest(struct worker *worker, double waited)
+{
+    const struct searcher *searcher = worker->searcher;
+    uint32_t count = searcher->collected.search.count;
+    double now = clock_now(),
+           seconds = cadence_rest(&worker->cadence, count, now - worker->last_collected, waited);
+    worker->last_collected = now;
+    return seconds > 0 && searcher->in_flight && searcher->tasks[searcher->oldest].search.count == count
+               ? now + seconds
+               : 0;
+}
+
+// A new edition of the board cuts the rest short.
+static void rest(struct worker *worker, uint64_t edition, double until)
+{
+    double began = clock_now();
+    if (began < until)
+        board_wait(worker->workplace->board, edition, until - began);
+    worker->rested = clock_now() - began;
+}
+
+static void finish_search(struct worker *worker, uint64_t edition)
 {
     struct searcher *searcher = worker->searcher;
     struct error error;
@@ -241,8 +266,9 @@ static void finish_search(struct worker *worker)
         give_up(worker, &error);
         return;
     }
-    double waited = clock_now() - wait_began;
-    fill_queue(worker);
+    double waited = clock_now() - wait_began, rest_until = plan_rest(worker, waited);
+    if (!rest_until)
+        fill_queue(worker);
     struct yield yield = searcher_check(searcher, post_share, worker);
 
     uint32_t nonces = searcher->findings.cut_short ? 0 : searcher->collected.search.count;
@@ -255,7 +281,7 @@ static void finish_search(struct worker *worker)
     tally->invalid += yield.invalid;
     if (nonces == searcher->solver->batch)
         tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
-                                    tally->pace.device_seconds + waited};
+                                    tally->pace.device_seconds + worker->rested + waited};
     uv_mutex_unlock(&worker->lock);
     if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_now()) &&
         !worker->workplace->measuring && tally->state != WORKER_LOST) {
@@ -264,6 +290,7 @@ static void finish_search(struct worker *worker)
         enter(worker, WORKER_STARTING);
         drop_solver(worker);
     }
+    rest(worker, edition, rest_until);
 }
 
 // Nothing is in flight, and nothing could be queued.
@@ -311,7 +338,7 @@ static void work(void *argument)
         if (worker->tally.state == WORKER_LOST)
             break;
         if (worker->searcher->in_flight)
-            finish_search(worker);
+            finish_search(worker, edition);
         else if (workplace->measuring && (ran_out || time_is_up(worker)))
             break;
         else

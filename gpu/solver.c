@@ -6,7 +6,7 @@
 #include <string.h>
 #include <uv.h>
 
-enum { WARMING_SEARCHES = SOLVER_DEPTH_MAX, TIMED_SEARCHES = 6 };
+enum { WARMING_SEARCHES = 3, TIMED_SEARCHES = 6 };
 
 const struct solver_kind *solver_next_kind(const struct algo *algo, bool on_gpu,
                                            const struct solver_kind *after)

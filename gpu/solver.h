@@ -4,7 +4,7 @@
 #include "gpu/pow/algo.h"
 #include "gpu/pow/error.h"
 
-enum { SOLVER_DEPTH_MAX = 3, HITS_MAX = 128, DEVICES_MAX = 64, MIB = 1 << 20 };
+enum { SOLVER_DEPTH_MAX = 8, HITS_MAX = 128, DEVICES_MAX = 64, MIB = 1 << 20 };
 
 struct device {
     bool is_gpu;

@@ -4,9 +4,6 @@
 #include "gpu/cuda/pair_list.cuh"
 #include "gpu/cuda/pipeline.cuh"
 
-#ifndef X_PRE
-#define X_PRE 1
-#endif
 namespace
 {
 
@@ -61,7 +58,7 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
 {
     __shared__ PairedIndices<paired_slots, threads> paired;
     __shared__ Bucket<ShapeOf<sizeof(Record), paired_slots>, threads> bucket;
-    int pairs = bucket.fill(paired.load(in, blockIdx.x),
+    int pairs = bucket.fill(paired.list(in.part_of_bucket(blockIdx.x)),
                             [&](int slot) { return make_leaf(key, paired.indices[slot]); });
     scatter_parents<0>(bucket, pairs, out);
 }
@@ -82,8 +79,8 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
     scatter_parents<Child>(bucket, bucket.load(in, first_bucket + blockIdx.x, [&] { next.hash(); }), out);
 }
 
-template <class In>
-DEVICE void list_last_pairs(const Bucket<Whole, threads> &bucket, int pairs, const LastPairs<In> &out)
+template <class Bucket, class In>
+DEVICE void list_last_pairs(const Bucket &bucket, int pairs, const LastPairs<In> &out)
 {
     out.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = parent_mix<3>(bucket[pair.first], bucket[pair.second]) % (uint64_t(1) << 2 * collision_bits);
@@ -92,31 +89,34 @@ DEVICE void list_last_pairs(const Bucket<Whole, threads> &bucket, int pairs, con
 }
 
 template <class In>
-__global__ void __launch_bounds__(threads, blocks_per_sm) collide_last(Layer<In> in, LastPairs<In> out, KeyShare next)
+__global__ void __launch_bounds__(threads, blocks_per_sm)
+    collide_last(Layer<In> in, LastPairs<In> out, KeyShare next)
 {
     __shared__ Bucket<Whole, threads> bucket;
     list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { next.hash(); }), out);
 }
 
-// The last round of one nonce only reads, and the first round of the next mostly hashes.
+// The last round of one nonce only reads, and the first round of the next mostly hashes. Each thread makes
+// its first leaf while the last round's bucket loads, and keeps it in registers until that bucket is done
+// with.
 __global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_last_and_leaves(Layer<Whole> in, LastPairs<Whole> out, SipKey key, KeyCells cells, Layer<Whole> next)
+    collide_last_and_leaves(Layer<Whole> in, LastPairs<Whole> out, SipKey key, KeyCells cells,
+                            Layer<Whole> next)
 {
     __shared__ PairedIndices<paired_slots, threads> paired;
     __shared__ Bucket<Whole, threads> bucket;
     auto leaf_at = [&](int slot) { return make_leaf(key, paired.indices[slot]); };
     int leaves;
-#if X_PRE
-    Record early;
-    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { leaves = paired.load(cells, blockIdx.x); early = leaf_at(bucket.turn()); }), out);
+    Record first_leaf;
+    uint4 entries = cells.part_of_bucket(blockIdx.x);
+    int pairs = bucket.load(in, blockIdx.x, [&] {
+        leaves = paired.list(entries);
+        first_leaf = leaf_at(threadIdx.x);
+    });
+    list_last_pairs(bucket, pairs, out);
     __syncthreads();
-    bucket.put(bucket.turn(), early);
+    bucket.put(threadIdx.x, first_leaf);
     scatter_parents<0>(bucket, bucket.fill(leaves, leaf_at, threads), next);
-#else
-    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { leaves = paired.load(cells, blockIdx.x); }), out);
-    __syncthreads();
-    scatter_parents<0>(bucket, bucket.fill(leaves, leaf_at), next);
-#endif
 }
 
 // Checks a match in all 48 bits, and reports its indices if they are distinct. The host puts them in order.
@@ -161,8 +161,7 @@ __global__ void trim_counts(Layer<Shape> layer)
 // What the layouts have in common. `Second` and `Last` are the shapes of layers 1 and 3.
 template <class Second, class Last>
 struct Layers {
-    static constexpr bool hashes_ahead = true;
-    static constexpr uint32_t candidates_max = 32;
+    static constexpr uint32_t candidates_max = 32, depth = usual_pipeline_depth;
 
     KeyCells cells;
     Layer<Second> layer1;
@@ -241,7 +240,8 @@ struct Wide : Layers<Whole, Whole> {
         std::swap(layer1.table, layer2.table);
         if (next) {
             cells.launch_sort(card);
-            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key_of(*next), cells, layer1);
+            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key_of(*next),
+                        cells, layer1);
         } else {
             card.launch(collide_last<Whole>, buckets, threads, 0, layer3, last_pairs, KeyShare{});
         }
@@ -275,16 +275,19 @@ struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
 
     void hash(Card &card, const puzzle &puzzle) { launch_hash(card, puzzle); }
 
-    // Half of the buckets of layer 2 fill at most the first plane of layer 3. The second lies where they were.
+    // Half of the buckets of layer 2 fill at most the first plane of layer 3. The second lies where they
+    // were.
     void search(Card &card, const puzzle *next)
     {
         constexpr uint32_t quarter = half / 2, blocks = buckets / 2;
         Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
         launch_first_round(card);
         card.launch(collide_abridged, buckets, threads, 0, key, layer1, layer2);
-        card.launch(collide<2, FirstPlane>, blocks, threads, 0, layer2, 0U, first_plane, share_of(next, half, quarter, blocks));
+        card.launch(collide<2, FirstPlane>, blocks, threads, 0, layer2, 0U, first_plane,
+                    share_of(next, half, quarter, blocks));
         card.launch(trim_counts<FirstPlane>, buckets / threads, threads, 0, first_plane);
-        card.launch(collide<2, Last>, blocks, threads, 0, layer2, blocks, layer3, share_of(next, half + quarter, quarter, blocks));
+        card.launch(collide<2, Last>, blocks, threads, 0, layer2, blocks, layer3,
+                    share_of(next, half + quarter, quarter, blocks));
         card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs, share_of(next, 0, half));
         launch_report(card);
         if (next)

@@ -120,8 +120,6 @@ class Bucket
 public:
     using Record = typename Shape::Record;
 
-    static DEVICE int turn() { return vendor::turn<Threads>(); }
-
     // These three return the number of colliding pairs. A load leaves the layer's bucket empty for the next
     // search, and what `meanwhile` does hides the time that the records take to come.
     template <class Stored, class Meanwhile>
@@ -153,7 +151,7 @@ public:
     DEVICE int fill(int count, RecordAt record_at, int first = 0)
     {
 #pragma unroll 1
-        for (int slot = first + turn(); slot < count; slot += Threads)
+        for (int slot = first + threadIdx.x; slot < count; slot += Threads)
             put(slot, record_at(slot));
         return list_pairs(count);
     }
@@ -169,7 +167,7 @@ public:
     template <class Join>
     DEVICE void for_each_pair(int count, Join join) const
     {
-        for (int number = turn(); number - vendor::lane() < count; number += Threads)
+        for (int number = threadIdx.x; number - vendor::lane() < count; number += Threads)
             join(number < count, number, pairs[min(number, count - 1)]);
     }
 
@@ -198,7 +196,7 @@ private:
         if (threadIdx.x == 0)
             pair_count = 0;
         __syncthreads();
-        for (int slot = turn(); slot < count; slot += Threads)
+        for (int slot = threadIdx.x; slot < count; slot += Threads)
             older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
         __syncthreads();
 
@@ -216,7 +214,7 @@ private:
     template <class Visit>
     DEVICE void for_own_pairs(int count, Visit visit) const
     {
-        for (int slot = turn(); slot < count; slot += Threads)
+        for (int slot = threadIdx.x; slot < count; slot += Threads)
             for (uint16_t other = older[slot]; other != none; other = older[other])
                 visit(Pair{uint16_t(slot), other});
     }

@@ -7,6 +7,7 @@ constexpr size_t kept_for_the_driver = 32 * MIB;
 
 bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
 {
+    gpu = setup.device;
     title = setup.algo->title;
     results.capacity = capacity;
     results.candidate_words = setup.algo->candidate_words;

@@ -73,6 +73,8 @@ public:
     size_t memory_available() const { return memory_limit - memory_bytes; }
     size_t shared_available() const { return shared_limit; }
 
+    int multiprocessors() const { return gpu->multiprocessors; }
+
     // Calls `lay_out(Arena &)` twice: to measure, and with the memory, which starts as zeros.
     template <class LayOut>
     bool allocate(LayOut lay_out, error *error)
@@ -121,6 +123,7 @@ private:
     uint32_t *arrival(uint64_t search) const { return arrivals + search % SOLVER_DEPTH_MAX * result_words(); }
 
     const char *title = nullptr;
+    const device *gpu = nullptr;
     vendor::Status status = vendor::success;
     vendor::Stream stream = nullptr;
     std::vector<void *> allocations;

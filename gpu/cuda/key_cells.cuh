@@ -6,32 +6,42 @@
 //
 //     at first         key 0-23     index 0-4
 //     after one pass   key 8-23     index 0-12
-//     after two        key 16-23    index 0-20     (which of the bucket's 16 cells it is in gives the rest)
+//     after two        key 16-23    index 0-20
+//
+// Each segment of 2^21 indices is sorted by itself, so a bucket is 16 cells, whose numbers give the rest.
 #pragma once
 
 #include "gpu/cuda/buckets.cuh"
 
-#ifndef X_SEG
-#define X_SEG 2
-#endif
 struct KeyCells {
     static constexpr uint32_t key_count = 1 << 25, fan_bits = 8, fan = 1 << fan_bits, mean = 32;
-    static constexpr uint32_t cell_count = key_count / mean, segment_cells = fan * fan, segments = cell_count / segment_cells;
+    static constexpr uint32_t cell_count = key_count / mean, buckets = fan * fan;
     static constexpr uint32_t slots = 56, parts = slots / 4; // over four deviations
+    static constexpr uint32_t bucket_parts = cell_count / buckets * parts;
     static constexpr uint32_t known_index_bits = 21, blank = ~0U;
+
+    // So many segments go through both passes before the next, so that the halfway cells stay in the cache.
+    static constexpr uint32_t together = 2;
 
     uint32_t *keys;
     uint4 *halfway, *sorted;
 
     void lay_out_keys(Arena &arena) { keys = arena.take<uint32_t>(key_count); }
-
-    // These are in use from `launch_sort` until it ends, and until the buckets have been read.
-    void lay_out_halfway(Arena &arena) { halfway = arena.take<uint4>(segment_cells * parts * X_SEG); }
+    void lay_out_halfway(Arena &arena) { halfway = arena.take<uint4>(together * buckets * parts); }
     void lay_out_sorted(Arena &arena) { sorted = arena.take<uint4>(cell_count * parts); }
 
     DEVICE void put(uint32_t index, uint32_t key) const { keys[index] = key | index % mean << 24; }
 
     void launch_sort(Card &card) const;
+
+    // The calling thread's four entries of a sorted bucket.
+    DEVICE uint4 part_of_bucket(uint32_t bucket) const
+    {
+        constexpr uint32_t run = together * parts;
+        return threadIdx.x < bucket_parts
+                   ? sorted[(threadIdx.x / run * buckets + bucket) * run + threadIdx.x % run]
+                   : uint4{blank, blank, blank, blank};
+    }
 };
 
 struct CellSpace {
@@ -41,19 +51,21 @@ struct CellSpace {
     uint32_t counts[KeyCells::fan];
 };
 
-// A block reads cells of `InParts` that lie in a row. Its new cell c goes to place c * blocks + its own
-// number, so that the cells of one value of the key lie in a row too, in the order of their indices.
-template <uint32_t InParts>
-__global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, CellSpace::threads)) split_cells(const uint4 *in, uint4 *out)
+// A block reads cells that lie in a row. Its new cell c goes to place c * blocks + its own number, so that
+// the cells of one value of the key lie in a row too, in the order of their indices.
+template <bool First>
+__global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, CellSpace::threads))
+    split_cells(const uint4 *in, uint4 *out)
 {
     constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, blank = KeyCells::blank,
-                       threads = CellSpace::threads;
+                       threads = CellSpace::threads, in_parts = First ? KeyCells::mean / 4 : parts;
     auto &space = dynamic_shared<CellSpace>();
-    uint4 loaded[fan * InParts / threads];
+    uint4 loaded[fan * in_parts / threads];
 #pragma unroll
-    for (uint32_t i = 0; i < COUNT_OF(loaded); i++)
-        { const uint4 *from = in + blockIdx.x * fan * InParts + i * threads + threadIdx.x;
-        loaded[i] = InParts == parts && X_SEG < 16 ? *from : vendor::read_once(from); }
+    for (uint32_t i = 0; i < COUNT_OF(loaded); i++) {
+        const uint4 *part = in + blockIdx.x * fan * in_parts + i * threads + threadIdx.x;
+        loaded[i] = First ? vendor::read_once(part) : *part;
+    }
     for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
         space.cells[i] = {blank, blank, blank, blank};
     if (threadIdx.x < fan)
@@ -62,7 +74,7 @@ __global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, 
 
 #pragma unroll
     for (uint32_t i = 0; i < COUNT_OF(loaded); i++) {
-        uint32_t origin = (i * threads + threadIdx.x) / InParts << KeyCells::known_index_bits;
+        uint32_t origin = (i * threads + threadIdx.x) / in_parts << KeyCells::known_index_bits;
 #pragma unroll
         for (int word = 0; word < 4; word++) {
             uint32_t entry = word_of(loaded[i], word), cell = entry % fan;
@@ -74,20 +86,22 @@ __global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, 
     }
     __syncthreads();
 #pragma unroll
-    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
-    {
-        uint4 *to = &out[(i / parts * gridDim.x + blockIdx.x) * parts + i % parts];
-        if (InParts == parts && X_SEG < 16) __stcs(to, space.cells[i]); else *to = space.cells[i];
+    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads) {
+        uint4 *part = out + (i / parts * gridDim.x + blockIdx.x) * parts + i % parts;
+        if (First)
+            *part = space.cells[i];
+        else
+            vendor::write_once(part, space.cells[i]);
     }
 }
 
 inline void KeyCells::launch_sort(Card &card) const
 {
-    constexpr uint32_t blocks = fan * X_SEG, threads = CellSpace::threads;
-    for (uint32_t first = 0; first < cell_count; first += segment_cells * X_SEG) {
-        card.launch(split_cells<mean / 4>, blocks, threads, sizeof(CellSpace),
+    constexpr uint32_t blocks = together * fan, threads = CellSpace::threads;
+    for (uint32_t first = 0; first < cell_count; first += together * buckets) {
+        card.launch(split_cells<true>, blocks, threads, sizeof(CellSpace),
                     reinterpret_cast<const uint4 *>(keys + first * mean), halfway);
-        card.launch(split_cells<parts>, blocks, threads, sizeof(CellSpace), halfway, sorted + first * parts);
+        card.launch(split_cells<false>, blocks, threads, sizeof(CellSpace), halfway, sorted + first * parts);
     }
 }
 
@@ -96,15 +110,11 @@ template <int Slots, int Threads>
 struct PairedIndices {
     uint32_t indices[Slots];
 
-    // Every thread of the block calls this. It returns their number.
-    DEVICE int load(const KeyCells &cells, uint32_t bucket)
+    // Every thread of the block calls this with its `part_of_bucket`. It returns their number.
+    DEVICE int list(uint4 own)
     {
-        constexpr uint32_t parts = KeyCells::segments * KeyCells::parts, blank = KeyCells::blank;
-        static_assert(parts <= Threads && KeyCells::fan <= Threads);
-        uint32_t segment = threadIdx.x / KeyCells::parts;
-        uint32_t cell = (segment / X_SEG * KeyCells::segment_cells + bucket) * X_SEG + segment % X_SEG;
-        uint4 own = threadIdx.x < parts ? cells.sorted[cell * KeyCells::parts + threadIdx.x % KeyCells::parts]
-                                        : uint4{blank, blank, blank, blank};
+        constexpr uint32_t blank = KeyCells::blank;
+        static_assert(KeyCells::bucket_parts <= Threads && KeyCells::fan <= Threads);
         if (threadIdx.x < KeyCells::fan)
             uses[threadIdx.x] = 0;
         if (threadIdx.x == 0)
@@ -123,7 +133,7 @@ struct PairedIndices {
             own_count += paired[word] =
                 word_of(own, word) != blank && uses[word_of(own, word) % KeyCells::fan] > 1;
         uint32_t place = reserve(count, own_count),
-                 high_bits = segment << KeyCells::known_index_bits;
+                 high_bits = threadIdx.x / KeyCells::parts << KeyCells::known_index_bits;
 #pragma unroll
         for (int word = 0; word < 4; word++)
             if (paired[word] && place < Slots)

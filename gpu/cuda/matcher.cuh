@@ -9,7 +9,6 @@
 
 #include "gpu/cuda/buckets.cuh"
 
-#define X_ENV(name, usual) (getenv(name) ? atoi(getenv(name)) : usual)
 struct alignas(8) Tagged {
     uint32_t tag;      // the key's bits above those of the bin
     uint32_t position; // the caller's name for the record
@@ -29,6 +28,8 @@ template <int BinBits, int Mean>
 struct Bins {
     static constexpr int bin_bits = BinBits, bins = 1 << BinBits;
     static constexpr uint32_t slots = Mean + Mean / 32 + 768;
+
+    static_assert(Mean <= 1 << 16, "the filters would let more suspects through than there is room for");
 
     Tagged *table;
     uint32_t *counts; // zero between searches
@@ -181,6 +182,7 @@ DEVICE void stream_bin(const Tagged *keys, uint32_t count, bool backwards, Visit
     }
 }
 
+// One large block to a multiprocessor keeps so few bins open that the second pass finds most of them cached.
 template <class Bins>
 __global__ void __launch_bounds__(MatchSpace::threads, 1) match_bins(Bins in)
 {

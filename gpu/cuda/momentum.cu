@@ -45,7 +45,8 @@ struct Message {
     }
 };
 
-__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads)) hash_birthdays(Message message, BirthdayBins bins)
+__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads))
+    hash_birthdays(Message message, BirthdayBins bins)
 {
     uint32_t block_first = blockIdx.x * per_block, own_offset = threadIdx.x * per_digest;
     uint64_t keys[per_digest];

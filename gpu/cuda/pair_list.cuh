@@ -8,8 +8,10 @@
 template <class Shape, int Mean, int BinBits>
 struct PairList {
     using KeyBins = Bins<BinBits, int((size_t(Shape::buckets) * Mean) >> BinBits)>;
-    static constexpr int row = Shape::pairs, slot_bits = Shape::slot_bits;
+    static constexpr int slot_bits = Shape::slot_bits;
+    static constexpr int row = Mean + 128; // the longer rows lose about one pair in 5000
     static constexpr int key_bits = 64 - 2 * slot_bits;
+    static constexpr uint32_t rows = Shape::buckets;
     static constexpr uint64_t blank = ~uint64_t(0);
     static_assert(key_bits >= BinBits + 32, "an entry holds all that the matcher compares");
 
@@ -36,6 +38,7 @@ struct PairList {
     template <class Bucket, class KeyOf>
     DEVICE void write(const Bucket &bucket, int count, KeyOf key_of) const
     {
+        count = min(count, row);
         if (threadIdx.x == 0)
             counts[blockIdx.x] = count;
         bucket.for_each_pair(count, [&](bool wanted, int number, Pair pair) {
@@ -55,18 +58,30 @@ struct PairList {
                 Shape::address(bucket, slots & low_bits(slot_bits))};
     }
 
+    // The whole block calls this.
+    DEVICE void prefetch(uint32_t first_row, uint32_t count) const
+    {
+        constexpr uint32_t line = 128 / sizeof *entries;
+        uint32_t end = min(first_row + count, rows) * row;
+        for (uint32_t position = first_row * row + threadIdx.x * line; position < end;
+             position += blockDim.x * line)
+            if (position % row < __ldg(&counts[position / row]))
+                vendor::prefetch(entries + position);
+    }
+
     // Leaves the positions of the pairs with equal keys in bins.matches.
     void launch_match(Card &card) const;
 
     static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
 };
 
+// A block is alone on its multiprocessor, with nothing to do while it loads, so an earlier one starts that.
 template <class List>
 __global__ void __launch_bounds__(List::threads_max)
-    sort_pairs(List list, uint32_t rows_per_block, uint32_t rows, uint32_t capacity, uint32_t ahead)
+    sort_pairs(List list, uint32_t rows_per_block, uint32_t capacity, uint32_t blocks_ahead)
 {
     using Sorter = BinSorter<typename List::KeyBins>;
-    uint32_t first_row = blockIdx.x * rows_per_block, own_rows = min(rows_per_block, rows - first_row);
+    uint32_t first_row = blockIdx.x * rows_per_block, own_rows = min(rows_per_block, List::rows - first_row);
     auto offset_of = [](int i) { return i * blockDim.x + threadIdx.x; };
 
     uint64_t keys[List::entries_per_thread];
@@ -76,14 +91,7 @@ __global__ void __launch_bounds__(List::threads_max)
         bool filled = row < own_rows && offset % List::row < __ldg(&list.counts[first_row + row]);
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
     }
-    if (ahead) {
-        constexpr uint32_t line = 16;
-        for (uint32_t offset = threadIdx.x * line; offset < rows_per_block * List::row; offset += blockDim.x * line) {
-            uint32_t row = first_row + ahead * rows_per_block + offset / List::row;
-            if (row < rows && offset % List::row < __ldg(&list.counts[row]))
-                vendor::prefetch(list.entries + row * List::row + offset % List::row);
-        }
-    }
+    list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
 #pragma unroll
     for (uint64_t &key : keys)
         key = key == List::blank ? Sorter::absent : key >> 2 * List::slot_bits;
@@ -95,15 +103,15 @@ void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
 {
     // The more keys a block sorts at once, the longer its runs. The margin is five deviations or more.
     using Sorter = BinSorter<KeyBins>;
-    auto capacity_for = [](int rows) { return rows * Mean + rows * Mean / 16 + 512; };
-    int rows = threads_max * entries_per_thread / row;
-    while (Sorter::shared_bytes(capacity_for(rows)) > card.shared_available())
-        rows--;
+    auto capacity_for = [](int taken) { return taken * Mean + taken * Mean / 16 + 512; };
+    int taken = threads_max * entries_per_thread / row;
+    while (Sorter::shared_bytes(capacity_for(taken)) > card.shared_available())
+        taken--;
     constexpr int warp_entries = vendor::warp_size * entries_per_thread;
-    int threads = blocks_for(rows * row, warp_entries) * vendor::warp_size;
+    int threads = blocks_for(taken * row, warp_entries) * vendor::warp_size;
 
-    card.launch(sort_pairs<PairList>, blocks_for(Shape::buckets, rows), threads,
-                Sorter::shared_bytes(capacity_for(rows)), *this, uint32_t(rows), uint32_t(Shape::buckets),
-                uint32_t(capacity_for(rows)), uint32_t(X_ENV("XA", 66)));
+    card.launch(sort_pairs<PairList>, blocks_for(rows, taken), threads,
+                Sorter::shared_bytes(capacity_for(taken)), *this, uint32_t(taken),
+                uint32_t(capacity_for(taken)), uint32_t(card.multiprocessors() / 4));
     launch_match_bins(card, bins);
 }

@@ -1,12 +1,15 @@
-// Overlaps the searches of two nonces. Hashing waits for the integer pipe and the last round for memory, so
-// each block of that round hashes leaves of the next nonce while its bucket loads.
+// Overlaps the searches of two nonces. Hashing waits for the integer pipe and the rounds wait for memory, so
+// the kernels of one search also hash the leaves of the next.
 #pragma once
 
 #include "gpu/cuda/card.cuh"
 
-// `Stages` has `lay_out`, `candidates_max`, `hashes_ahead`, `hash(card, puzzle)`, and `search(card, next)`, which also hashes
-// the next puzzle if there is one. So a search is launched when the next is queued, or its results are asked
-// for.
+// One search runs, one waits behind it, and one is held.
+constexpr unsigned usual_pipeline_depth = 3;
+
+// `Stages` has `depth`, `candidates_max`, `lay_out(arena)`, `hash(card, puzzle)`, and `search(card, next)`,
+// which also hashes the next puzzle if there is one. So a search is launched when the next is queued, or its
+// results are asked for.
 template <class Stages>
 struct Pipeline : CardSolver {
     Stages stages;
@@ -14,9 +17,9 @@ struct Pipeline : CardSolver {
 
     bool create(const solver_setup &setup, error *error)
     {
-        depth = Stages::hashes_ahead ? 3 : 2;
+        depth = Stages::depth;
         return card.open(setup, Stages::candidates_max, error) &&
- card.allocate([&](Arena &arena) { stages.lay_out(arena); }, error);
+               card.allocate([&](Arena &arena) { stages.lay_out(arena); }, error);
     }
 
     void queue(const search &search)
@@ -26,8 +29,6 @@ struct Pipeline : CardSolver {
         else
             stages.hash(card, search.puzzle);
         holds_leaves = true;
-        if (!Stages::hashes_ahead)
-            release_held_search();
     }
 
     void release_held_search()

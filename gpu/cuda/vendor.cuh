@@ -38,17 +38,6 @@ DEVICE int lane()
     return threadIdx.x % warp_size;
 }
 
-#ifndef X_ROT
-#define X_ROT 1
-#endif
-// A thread's place in the queue for a block's work. Each warp is tied to one of four schedulers, so if the same
-// warps got the remainder in every block, some schedulers would have more to do.
-template <int Threads>
-DEVICE uint32_t turn()
-{
-    return X_ROT ? (threadIdx.x + blockIdx.x * warp_size) % Threads : threadIdx.x;
-}
-
 // The value that lane `source` of the caller's group of `width` lanes holds. The whole warp calls these.
 DEVICE uint32_t from_lane(uint32_t value, int source, int width = warp_size)
 {
@@ -116,15 +105,7 @@ ANYWHERE uint32_t add_by_multiplier(uint32_t a, uint32_t b)
 // A read that will not come again, and so should displace nothing in the caches.
 DEVICE uint4 read_once(const uint4 *global)
 {
-#ifdef X_LD
-    uint4 r;
-#define STR2(x) #x
-#define STR(x) STR2(x)
-    asm volatile(STR(X_LD) ".v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(r.x), "=r"(r.y), "=r"(r.z), "=r"(r.w) : "l"(global));
-    return r;
-#else
     return __ldcs(global);
-#endif
 }
 
 // The same for a write.

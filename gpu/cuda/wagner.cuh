@@ -1,126 +1,8 @@
 // Wagner's algorithm for every Equihash variant. wagner_plan.cuh explains the records.
 #pragma once
 
-#include "gpu/cuda/blake2b.cuh"
 #include "gpu/cuda/pipeline.cuh"
-#include "gpu/cuda/wagner_plan.cuh"
-
-#ifndef X_EB
-#define X_EB 6
-#endif
-template <class V>
-struct Leaves {
-    using Plan = LayerPlan<V, 0>;
-    using Prefix = blake2b::Prefix<V::header_bytes + V::nonce_bytes>;
-    static constexpr int leaf_bytes = (V::n + 7) / 8, per_digest = 512 / V::n;
-    static constexpr int digests_per_task = V::summed ? 16 : 1, threads = 128;
-    static constexpr uint32_t count = 1U << V::leaf_bits,
-                              tasks = blocks_for(count, digests_per_task *per_digest);
-
-    static Prefix prefix_of(const puzzle &puzzle)
-    {
-        uint8_t message[V::header_bytes + V::nonce_bytes], personal[16] = {};
-        memcpy(message, puzzle.header, V::header_bytes);
-        memcpy(message + V::header_bytes, puzzle.nonce, V::nonce_bytes);
-        memcpy(personal, puzzle.personal, PERSONAL_SIZE);
-        personal[8] = V::n;
-        personal[12] = V::k;
-        return {message, personal, per_digest * leaf_bytes};
-    }
-
-    // The whole warp calls this.
-    static DEVICE void hash(const Prefix &prefix, uint32_t task, const Layer<typename Plan::Shape> &out)
-    {
-        Bits<16> sum = {};
-#pragma unroll 1
-        for (int i = 0; i < digests_per_task; i++) {
-            uint32_t counter = task * digests_per_task + i;
-            Bits<16> digest = prefix.digest(counter);
-#pragma unroll
-            for (int word = 0; word < 16; word++)
-                sum.words[word] += digest.words[word];
-            scatter(sum, counter, out);
-        }
-    }
-
-    static DEVICE void scatter(Bits<16> digest, uint32_t counter, const Layer<typename Plan::Shape> &out)
-    {
-        // Equihash counts bits from the top of each byte, and records count from the bottom. That only
-        // matters where a digit ends inside a byte.
-        if (Plan::digit_bits % 8) {
-#pragma unroll
-            for (uint32_t &word : digest.words)
-                word = __brev(swap_bytes(word));
-        }
-#pragma unroll
-        for (int i = 0; i < per_digest; i++) {
-            int at = 8 * leaf_bytes * i + V::blank_bits;
-            uint32_t index = counter * per_digest + i;
-            typename Plan::Shape::Record leaf = {};
-            leaf.copy(0, Plan::trail_at, digest, at + V::bucket_bits);
-            leaf.put(Plan::trail_at, V::leaf_bits, index);
-            out.scatter(index < count, digest.get(at, V::bucket_bits), leaf);
-        }
-    }
-};
-
-template <class V>
-__global__ void __launch_bounds__(Leaves<V>::threads)
-    hash_leaves(typename Leaves<V>::Prefix prefix, Layer<typename Leaves<V>::Plan::Shape> out)
-{
-    Leaves<V>::hash(prefix, blockIdx.x * blockDim.x + threadIdx.x, out);
-}
-
-// The hashing of the next nonce, if there is one, inside the kernels of this search. Each block of the last round
-// scatters the leaves of a row of digests. To compute them all would make it wait for the integer pipe, so the
-// blocks of the first rounds, which wait for memory, compute the start of each row and store it.
-template <class V>
-struct NextLeaves {
-    static constexpr uint32_t blocks = 1 << V::bucket_bits, warp = vendor::warp_size;
-
-    bool wanted;
-    typename Leaves<V>::Prefix prefix;
-    uint4 *early_digests;
-    Layer<typename Leaves<V>::Plan::Shape> out;
-
-    template <int Round>
-    DEVICE void store_early_digests() const
-    {
-        constexpr uint32_t count = V::early_warps / V::early_rounds * warp;
-        uint32_t turn = vendor::turn<V::threads>(), place = Round * count + turn;
-        if (!wanted || turn >= count)
-            return;
-        Bits<16> digest = prefix.digest(row_start(blockIdx.x) + place);
-#pragma unroll
-        for (int part = 0; part < WagnerMemory<V>::digest_parts; part++)
-            *early_part(place, part) = part_of(digest, part);
-    }
-
-    DEVICE void scatter() const
-    {
-        uint32_t first = row_start(blockIdx.x), count = wanted ? row_start(blockIdx.x + 1) - first : 0;
-#pragma unroll 1
-        for (uint32_t place = vendor::turn<V::threads>(); place < count; place += V::threads) {
-            auto stored = [&](int part) { return part < WagnerMemory<V>::digest_parts ? *early_part(place, part) : uint4{}; };
-            bool is_early = int(place) < V::early_warps * int(warp);
-            Leaves<V>::scatter(is_early ? gather<Bits<16>>(stored) : prefix.digest(first + place), first + place, out);
-        }
-    }
-
-private:
-    // Rows are whole warps.
-    static DEVICE uint32_t row_start(uint32_t block)
-    {
-        constexpr uint64_t warps = (Leaves<V>::tasks + warp - 1) / warp;
-        static_assert(V::early_warps <= warps / blocks && V::early_warps % V::early_rounds == 0 && !V::summed);
-        return uint32_t(block * warps / blocks) * warp;
-    }
-
-    DEVICE uint4 *early_part(uint32_t place, int part) const
-    {
-        return early_digests + (blockIdx.x * WagnerMemory<V>::digest_parts + part) * (V::early_warps * warp) + place;
-    }
-};
+#include "gpu/cuda/wagner_leaves.cuh"
 
 // A pair that is equal in its later digits too is made of the same leaves twice, and such pairs multiply.
 template <class Plan, class Record>
@@ -132,13 +14,19 @@ DEVICE uint64_t later_digits(const Record &difference)
 }
 
 template <class V, int Number>
-__global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::early_warps && Number < V::early_rounds ? X_EB : 0, V::threads)) collide(WagnerMemory<V> memory, NextLeaves<V> next)
+constexpr bool digests_early = V::early_warps > 0 && Number < V::early_rounds;
+
+// BLAKE2b would take more registers than it needs, and leave too few blocks to keep memory busy.
+template <class V, int Number>
+__global__ void __launch_bounds__(V::threads,
+                                  vendor::blocks_at_once(digests_early<V, Number> ? 6 : 0, V::threads))
+    collide(WagnerMemory<V> memory, Leaves<V> next)
 {
     using Child = LayerPlan<V, Number>;
     using Parent = LayerPlan<V, Number + 1>;
     __shared__ Bucket<typename Child::Shape, V::threads> bucket;
     int pairs = bucket.load(memory.template layer<Number>(), blockIdx.x, [&] {
-        if constexpr (V::early_warps && Number < V::early_rounds)
+        if constexpr (digests_early<V, Number>)
             next.template store_early_digests<Number>();
     });
 
@@ -161,14 +49,14 @@ __global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::early_wa
 }
 
 template <class V>
-__global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::hashes_ahead ? 5 : 0, V::threads))
-    collide_last(WagnerMemory<V> memory, NextLeaves<V> next)
+__global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(V::fuses_leaves ? 5 : 0, V::threads))
+    collide_last(WagnerMemory<V> memory, Leaves<V> next)
 {
     using Last = LayerPlan<V, WagnerMemory<V>::last>;
     __shared__ Bucket<typename Last::Shape, V::threads> bucket;
     int pairs = bucket.load(memory.template layer<WagnerMemory<V>::last>(), blockIdx.x, [&] {
-        if constexpr (V::hashes_ahead)
-            next.scatter();
+        if constexpr (V::fuses_leaves)
+            next.scatter(V::early_warps);
     });
     memory.last_pairs.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
         key = later_digits<Last>(bucket[pair.first] ^ bucket[pair.second]);
@@ -275,35 +163,34 @@ __global__ void __launch_bounds__(Recovery<V>::threads) recover(WagnerMemory<V> 
 
 template <class V>
 struct WagnerStages {
-    static constexpr bool hashes_ahead = V::hashes_ahead;
-    static constexpr uint32_t candidates_max = 24;
+    static constexpr uint32_t candidates_max = 24, depth = V::depth;
 
     WagnerMemory<V> memory;
 
     void lay_out(Arena &arena) { memory.lay_out(arena); }
 
-    auto next_leaves() const { return memory.next().template layer<0>(); }
-
-    void hash(Card &card, const puzzle &puzzle)
-    {
-        card.launch(hash_leaves<V>, blocks_for(Leaves<V>::tasks, Leaves<V>::threads), Leaves<V>::threads, 0,
-                    Leaves<V>::prefix_of(puzzle), next_leaves());
-    }
+    void hash(Card &card, const puzzle &puzzle) { launch_leaves(card, Leaves<V>(&puzzle, memory.next()), 0); }
 
     void search(Card &card, const puzzle *next)
     {
         memory = memory.next();
-        NextLeaves<V> leaves = {next != nullptr, next ? Leaves<V>::prefix_of(*next) : typename Leaves<V>::Prefix(),
-                                memory.early_digests, next_leaves()};
+        Leaves<V> leaves(next, memory.next());
         scatter_rounds<0>(card, leaves);
         card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory, leaves);
         memory.last_pairs.launch_match(card);
         card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
         card.end_results();
+        if (next && !V::fuses_leaves)
+            launch_leaves(card, leaves, V::early_warps);
+    }
+
+    void launch_leaves(Card &card, const Leaves<V> &leaves, uint32_t early_warps)
+    {
+        card.launch(scatter_leaves<V>, 1 << V::bucket_bits, Leaves<V>::threads, 0, leaves, early_warps);
     }
 
     template <int Number>
-    void scatter_rounds(Card &card, const NextLeaves<V> &leaves)
+    void scatter_rounds(Card &card, const Leaves<V> &leaves)
     {
         if constexpr (Number < WagnerMemory<V>::last) {
             card.launch(collide<V, Number>, 1 << V::bucket_bits, V::threads, 0, memory, leaves);

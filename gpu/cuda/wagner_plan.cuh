@@ -7,6 +7,7 @@
 #pragma once
 
 #include "gpu/cuda/pair_list.cuh"
+#include "gpu/cuda/pipeline.cuh"
 
 // What a variant's description leaves unsaid.
 struct VariantDefaults {
@@ -20,11 +21,12 @@ struct VariantDefaults {
     static constexpr int leaf_slots = 0, leaf_pairs = 0; // where layer 0 differs
     static constexpr int threads = 256;
     static constexpr int bin_bits = 10;
+    static constexpr unsigned depth = usual_pipeline_depth;
 
     static constexpr bool lean = false; // records have 16 bytes where they can, and not 32
     // What the table that is spare at the end of a search takes: the next nonce's leaves, or else the last
     // pairs.
-    static constexpr bool hashes_ahead = true;
+    static constexpr bool fuses_leaves = true;
     // Of the next nonce's digests, so many warps' for each bucket are computed early, in so many rounds.
     static constexpr int early_warps = 0, early_rounds = 1;
 };
@@ -111,21 +113,23 @@ struct WagnerMemory {
         last_pairs.lay_out_counts(arena);
 
         Arena shared_with_spare = arena;
-        tables[spare] = arena.take<uint4>(std::max(parts_of(spare), V::hashes_ahead ? parts_of(0) : 0));
-        Arena &late = V::hashes_ahead ? arena : shared_with_spare;
+        tables[spare] = arena.take<uint4>(std::max(parts_of(spare), V::fuses_leaves ? parts_of(0) : 0));
+        Arena &late = V::fuses_leaves ? arena : shared_with_spare;
         last_pairs.lay_out_entries(late);
         Arena shared_with_bins = late;
         last_pairs.bins.lay_out_scratch(late);
-        early_digests = shared_with_bins.take<uint4>((V::early_warps * vendor::warp_size * digest_parts) << V::bucket_bits);
-        arena.cover(shared_with_bins);
         arena.cover(shared_with_spare);
+        early_digests =
+            (V::fuses_leaves ? shared_with_bins : arena)
+                .template take<uint4>((V::early_warps * vendor::warp_size * digest_parts) << V::bucket_bits);
+        arena.cover(shared_with_bins);
     }
 
     // The same memory, as the next search uses it.
     WagnerMemory next() const
     {
         WagnerMemory swapped = *this;
-        if (V::hashes_ahead)
+        if (V::fuses_leaves)
             std::swap(swapped.tables[0], swapped.tables[spare]);
         return swapped;
     }

@@ -3,29 +3,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Where bit `place` of a bit string lies in a unit of `width` bits.
-static unsigned shift_of(unsigned place, unsigned width, enum bit_order order)
+// Bits go in in units of one width, and come out in units of another.
+struct bit_queue {
+    uint64_t bits;
+    unsigned held;
+    enum bit_order order;
+};
+
+static void push_bits(struct bit_queue *queue, uint32_t value, unsigned width)
 {
-    return order == LOW_BIT_FIRST ? place % width : width - 1 - place % width;
+    uint64_t bits = value & ((UINT64_C(1) << width) - 1);
+    queue->bits =
+        queue->order == LOW_BIT_FIRST ? queue->bits | bits << queue->held : queue->bits << width | bits;
+    queue->held += width;
+}
+
+static uint32_t pop_bits(struct bit_queue *queue, unsigned width)
+{
+    queue->held -= width;
+    uint64_t bits = queue->order == LOW_BIT_FIRST ? queue->bits : queue->bits >> queue->held;
+    if (queue->order == LOW_BIT_FIRST)
+        queue->bits >>= width;
+    return (uint32_t)(bits & ((UINT64_C(1) << width) - 1));
 }
 
 void index_tree_pack(const uint32_t *indices, unsigned count, unsigned width, enum bit_order order,
                      uint8_t *bytes)
 {
-    memset(bytes, 0, count * width / 8);
-    for (unsigned place = 0; place < count * width; place++) {
-        unsigned bit = indices[place / width] >> shift_of(place, width, order) & 1;
-        bytes[place / 8] |= (uint8_t)(bit << shift_of(place, 8, order));
-    }
+    struct bit_queue queue = {.order = order};
+    for (unsigned i = 0; i < count; i++)
+        for (push_bits(&queue, indices[i], width); queue.held >= 8;)
+            *bytes++ = (uint8_t)pop_bits(&queue, 8);
 }
 
 void index_tree_unpack(const uint8_t *bytes, unsigned count, unsigned width, enum bit_order order,
                        uint32_t *indices)
 {
-    memset(indices, 0, count * sizeof *indices);
-    for (unsigned place = 0; place < count * width; place++) {
-        uint32_t bit = bytes[place / 8] >> shift_of(place, 8, order) & 1;
-        indices[place / width] |= bit << shift_of(place, width, order);
+    struct bit_queue queue = {.order = order};
+    for (unsigned i = 0; i < count; i++) {
+        while (queue.held < width)
+            push_bits(&queue, *bytes++, 8);
+        indices[i] = pop_bits(&queue, width);
     }
 }
 
