@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (ftruncate(file, 0) != 0 || pwrite(file, bytes, size, 0) != (ssize_t)size)
         abort();
 
-    struct error error = {""};
+    struct error error = {0};
     if (config_read(&config, 3, (char *[]){"adit", "-c", path}, &error) ? !is_usable(&config) : !*error.text)
         abort();
     return 0;

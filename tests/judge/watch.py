@@ -60,7 +60,7 @@ def watch(judge: subprocess.Popen[str], address: str) -> list[Sample]:
 
 
 def describe(samples: list[Sample], bench_nonce_rate: float, pool_side_rate: float) -> str:
-    if len(samples) < 2:
+    if len(samples) < 2 or not samples[-1].attempts:
         return "too short a run for adit's own figures"
     first, last = samples[0], samples[-1]
     seconds = last.uptime - first.uptime
