@@ -3,11 +3,15 @@
 A command counts as the tests that its last summary reports, be it Check's, unittest's or this program's. One
 that prints no summary counts as one test, and so does a failure that its summary does not explain.
 """
+import argparse
+import io
 import re
 import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from typing import TextIO
 
 FORM = "{passed} passed, {failed} failed, {skipped} skipped"
 
@@ -31,26 +35,38 @@ def read_counts(lines: list[str]) -> Counter[str] | None:
     return counts
 
 
-def run(command: str) -> Counter[str]:
+def run(command: str, out: TextIO = sys.stdout) -> Counter[str]:
     title = " ".join(command.split())
     title = title if len(title) <= 100 else title[:97] + "..."
-    print(f"== {title}", flush=True)
+    print(f"== {title}", file=out, flush=True)
     start, lines = time.monotonic(), []
     # make's job server travels in inherited descriptors.
     with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           errors="replace", close_fds=False) as process:
         for line in process.stdout or ():
-            print(line, end="", flush=True)
+            print(line, end="", file=out, flush=True)
             lines.append(line.strip())
     counts = read_counts(lines) or Counter(passed=int(process.returncode == 0))
     if process.returncode != 0:
         counts["failed"] = max(counts["failed"], 1)
-    print(f"== {'FAILED' if counts['failed'] else 'ok'} in {time.monotonic() - start:.0f} s: {title}")
+    print(f"== {'FAILED' if counts['failed'] else 'ok'} in {time.monotonic() - start:.0f} s: {title}", file=out)
+    return counts
+
+
+def run_then_print(command: str) -> Counter[str]:
+    out = io.StringIO()
+    counts = run(command, out)
+    print(out.getvalue(), end="", flush=True)
     return counts
 
 
 def main() -> int:
-    total = sum(map(run, sys.argv[1:]), Counter[str]())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1, help="commands at a time; each then prints as it ends")
+    parser.add_argument("commands", nargs="+")
+    options = parser.parse_args()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        total = sum(pool.map(run_then_print if options.jobs > 1 else run, options.commands), Counter[str]())
     print(FORM.format_map(total))
     return int(total["failed"] > 0)
 

@@ -44,12 +44,12 @@ test-packages:
 	+$(TEST_ENVIRONMENT) python3 tests/packages.py
 
 # Needs $(ADIT_SHARED)/judge.
-judge: $(BUILD)/adit
+judge: $(BUILD)/adit $(BUILD)/adit-standin
 	$(TEST_ENVIRONMENT) python3 tests/judge/run.py quirks
 
 # Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.
 vectors: $(BUILD)/vector-tests
-	$(TEST_ENVIRONMENT) $(if $(ALL),ADIT_ALL_SETS=1 CK_TIMEOUT_MULTIPLIER=30) $<
+	$(TEST_ENVIRONMENT) $(if $(ALL),ADIT_ALL_SETS=1) CK_TIMEOUT_MULTIPLIER=30 $<
 
 # Seeds in tests/fuzz/corpus/NAME/ and words in tests/fuzz/NAME.dict are used where they exist. What the
 # fuzzer learns, and any finding, stays under $(BUILD)/fuzz/.
