@@ -35,7 +35,7 @@ def read_counts(lines: list[str]) -> Counter[str] | None:
     return counts
 
 
-def run(command: str, out: TextIO = sys.stdout) -> Counter[str]:
+def run(command: str, out: TextIO) -> Counter[str]:
     title = " ".join(command.split())
     title = title if len(title) <= 100 else title[:97] + "..."
     print(f"== {title}", file=out, flush=True)
@@ -49,8 +49,13 @@ def run(command: str, out: TextIO = sys.stdout) -> Counter[str]:
     counts = read_counts(lines) or Counter(passed=int(process.returncode == 0))
     if process.returncode != 0:
         counts["failed"] = max(counts["failed"], 1)
-    print(f"== {'FAILED' if counts['failed'] else 'ok'} in {time.monotonic() - start:.0f} s: {title}", file=out)
+    verdict = "FAILED" if counts["failed"] else "ok"
+    print(f"== {verdict} in {time.monotonic() - start:.0f} s: {title}", file=out)
     return counts
+
+
+def run_live(command: str) -> Counter[str]:
+    return run(command, sys.stdout)
 
 
 def run_then_print(command: str) -> Counter[str]:
@@ -66,7 +71,8 @@ def main() -> int:
     parser.add_argument("commands", nargs="+")
     options = parser.parse_args()
     with ThreadPoolExecutor(options.jobs) as pool:
-        total = sum(pool.map(run_then_print if options.jobs > 1 else run, options.commands), Counter[str]())
+        counts = pool.map(run_then_print if options.jobs > 1 else run_live, options.commands)
+        total = sum(counts, Counter[str]())
     print(FORM.format_map(total))
     return int(total["failed"] > 0)
 
