@@ -6,11 +6,14 @@
 
 // It starts as zeros.
 struct cadence {
-    uint32_t count;    // the nonces in each of the searches timed
-    unsigned searches; // of that count, in a row
-    double seconds;    // that one takes
+    unsigned searches; // since the timing began
+    uint32_t largest;  // the most nonces in a search that was timed
+    double seconds_a_nonce;
 };
 
 // A search of `count` nonces has ended `interval` seconds after the one before, and the worker had to wait
-// for the last `waited` of them. Returns how long from that end it may rest, if one like it is running.
-double cadence_rest(struct cadence *cadence, uint32_t count, double interval, double waited);
+// for the last `waited` of them.
+void cadence_note(struct cadence *cadence, uint32_t count, double interval, double waited);
+
+// How long from that end the worker may rest, with a search of `count` nonces running.
+double cadence_rest(const struct cadence *cadence, uint32_t count);

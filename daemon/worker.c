@@ -232,17 +232,17 @@ static void post_share(void *context, const struct proof *proof, const struct ha
                     &(struct share){task->job, task->spot, *proof, *hash, worker->number});
 }
 
-// The time until which the next search need not be queued.
+// The time until which the next search need not be queued, or 0.
 static double plan_rest(struct worker *worker, double waited)
 {
     const struct searcher *searcher = worker->searcher;
-    uint32_t count = searcher->collected.search.count;
-    double now = clock_now(),
-           seconds = cadence_rest(&worker->cadence, count, now - worker->last_collected, waited);
+    double now = clock_now();
+    cadence_note(&worker->cadence, searcher->collected.search.count, now - worker->last_collected, waited);
     worker->last_collected = now;
-    return seconds > 0 && searcher->in_flight && searcher->tasks[searcher->oldest].search.count == count
-               ? now + seconds
-               : 0;
+    if (!searcher->in_flight)
+        return 0;
+    double seconds = cadence_rest(&worker->cadence, searcher->tasks[searcher->oldest].search.count);
+    return seconds > 0 ? now + seconds : 0;
 }
 
 // A new edition of the board cuts the rest short.

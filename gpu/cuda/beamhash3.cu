@@ -9,11 +9,11 @@ namespace
 
 using namespace beamhash3;
 
-constexpr int threads = 256, blocks_per_sm = 4, slots = 592, paired_slots = 544, leaves_in_solution = 32;
+constexpr int threads = 256, blocks_per_sm = 4, slots = 592, paired_slots = 540, leaves_in_solution = 32;
 constexpr uint32_t leaf_count = 1 << index_bits, half = leaf_count / 2;
 
 template <int Bytes, int Slots = slots, int Planes = 1>
-using ShapeOf = LayerShape<Bytes, bucket_bits, key_bits, Slots, 768, Planes>;
+using ShapeOf = LayerShape<Bytes, bucket_bits, key_bits, Slots, 720, Planes>;
 using Whole = ShapeOf<sizeof(Record)>;
 using Abridged = ShapeOf<16>;
 constexpr uint32_t buckets = Whole::buckets;

@@ -94,8 +94,8 @@ private:
 };
 
 // Two slots of one bucket.
-struct alignas(4) Pair {
-    uint16_t first, second;
+struct Pair {
+    uint32_t first, second;
 };
 
 // Takes `count` places from `total`, with one atomic for the whole warp, and returns the first.
@@ -167,8 +167,10 @@ public:
     template <class Join>
     DEVICE void for_each_pair(int count, Join join) const
     {
-        for (int number = threadIdx.x; number - vendor::lane() < count; number += Threads)
-            join(number < count, number, pairs[min(number, count - 1)]);
+        for (int number = threadIdx.x; number - vendor::lane() < count; number += Threads) {
+            uint32_t pair = pairs[min(number, count - 1)];
+            join(number < count, number, Pair{pair & 0xffff, groups[pair >> 16]});
+        }
     }
 
     DEVICE Record operator[](int slot) const
@@ -178,7 +180,10 @@ public:
 
 private:
     static constexpr int parts = Shape::parts;
-    static constexpr uint16_t none = 0xffff;
+    // Two records miss each other only if both found their key's group full. With two records to a key, room
+    // for 10 loses one pair in a million. Records of 64 bytes leave shared memory for 8, which loses one in
+    // 30,000.
+    static constexpr uint32_t group_room = (parts < 4 ? 5 : 4) * (Shape::slots / Shape::keys);
 
     // Records that share their banks keep their parts in different orders, so that reading the same part of
     // many records uses all the banks.
@@ -188,40 +193,47 @@ private:
     }
 
     // Listing the pairs first lets full warps do the joining, although most records have no partner or one
-    // and a few have many.
+    // and a few have many. A record pairs with those that joined its key's group before it.
     DEVICE int list_pairs(int count)
     {
         for (int key = threadIdx.x; key < Shape::keys; key += Threads)
-            newest[key] = none;
+            group_sizes[key] = 0;
         if (threadIdx.x == 0)
             pair_count = 0;
         __syncthreads();
-        for (int slot = threadIdx.x; slot < count; slot += Threads)
-            older[slot] = atomicExch(&newest[stored[place(slot, 0)].x % Shape::keys], slot);
-        __syncthreads();
 
-        uint32_t own = 0;
-        for_own_pairs(count, [&](Pair) { own++; });
-        uint32_t next = reserve(pair_count, own);
-        for_own_pairs(count, [&](Pair pair) {
-            if (next < Shape::pairs)
+        constexpr int turns = blocks_for(Shape::slots, Threads);
+        uint32_t group[turns], partners[turns], own_pairs = 0;
+#pragma unroll
+        for (int turn = 0; turn < turns; turn++) {
+            int slot = turn * Threads + threadIdx.x;
+            partners[turn] = 0;
+            if (slot >= count)
+                continue;
+            uint32_t key = stored[place(slot, 0)].x % Shape::keys;
+            group[turn] = key * group_room;
+            partners[turn] = min(atomicAdd(&group_sizes[key], 1), group_room);
+            if (partners[turn] < group_room)
+                groups[group[turn] + partners[turn]] = slot;
+            own_pairs += partners[turn];
+        }
+        uint32_t next = reserve(pair_count, own_pairs);
+#pragma unroll
+        for (int turn = 0; turn < turns; turn++) {
+            uint32_t pair = group[turn] << 16 | (turn * Threads + threadIdx.x);
+            uint32_t end = min(next + partners[turn], uint32_t(Shape::pairs));
+#pragma unroll 1
+            for (; next < end; pair += 1 << 16)
                 pairs[next++] = pair;
-        });
+        }
         __syncthreads();
         return min(pair_count, uint32_t(Shape::pairs));
     }
 
-    template <class Visit>
-    DEVICE void for_own_pairs(int count, Visit visit) const
-    {
-        for (int slot = threadIdx.x; slot < count; slot += Threads)
-            for (uint16_t other = older[slot]; other != none; other = older[other])
-                visit(Pair{uint16_t(slot), other});
-    }
-
     uint4 stored[Shape::slots * parts];
-    uint32_t newest[Shape::keys]; // with `older`, a list of the slots that hold each key
-    Pair pairs[Shape::pairs];
+    uint32_t group_sizes[Shape::keys];
+    uint32_t
+        pairs[Shape::pairs]; // a slot in the low half, and in the high half the other's place in `groups`
     uint32_t pair_count;
-    uint16_t older[Shape::slots];
+    uint16_t groups[Shape::keys * group_room]; // the first slots that hold each key
 };

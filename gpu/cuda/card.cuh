@@ -21,7 +21,7 @@ struct Results {
     }
 };
 
-constexpr uint32_t blocks_for(uint32_t count, uint32_t per_block)
+__host__ __device__ constexpr uint32_t blocks_for(uint32_t count, uint32_t per_block)
 {
     return count / per_block + (count % per_block != 0);
 }

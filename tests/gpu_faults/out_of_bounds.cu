@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-constexpr unsigned healthy_waits = 300;
+constexpr unsigned healthy_waits = 100;
 
 __global__ void write_out_of_bounds(unsigned *nowhere)
 {
