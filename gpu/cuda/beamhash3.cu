@@ -205,10 +205,10 @@ struct Layers {
 
 // A search finds its layer 1 ready, and leaves the next one's. From top to bottom in time:
 //
-//     | layer 1 | layer 2      | keys |       |
-//     | layer 3 |              |      | cells |
-//     |         | next layer 1 |      |       | pairs |
-//     |         |              | bins      |  |       |
+//     | layer 1 | layer 2      |         | keys |        |
+//     | layer 3 |              | halfway |      | sorted |
+//     |         | next layer 1 | pairs   |      |        |
+//     |         |              |         | bins      |
 struct Wide : Layers<Whole, Whole> {
     void lay_out(Arena &arena)
     {
@@ -216,7 +216,7 @@ struct Wide : Layers<Whole, Whole> {
         layer1.table = arena.take<uint4>(Whole::total_parts);
         layer2.table = arena.take<uint4>(Whole::total_parts);
         Arena early = arena;
-        cells.lay_out_halfway(early);
+        cells.lay_out_halfway(early, 2);
         last_pairs.lay_out_entries(arena);
         Arena late = arena;
         last_pairs.bins.lay_out_scratch(late);
@@ -249,12 +249,13 @@ struct Wide : Layers<Whole, Whole> {
     }
 };
 
-// A search finds its keys ready, and leaves the next one's:
+// A search finds its keys ready, and leaves the next one's. Their first half lies on the end of layer 2, so
+// only the last round may write it:
 //
-//     | layer 1 |   | cells |
-//     |         |   | layer 2                       |
-//     | layer 3, plane 1 | plane 2 |                | keys, second half |
-//     |                  |         | pairs | bins |  keys               |
+//     | layer 1 |        | halfway, sorted |       | keys        |
+//     |         |        | layer 2                        |      |
+//     | layer 3, plane 1 | plane 2 |                      | keys |
+//     |                  |         | pairs, bins | | keys        |
 struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
     using Last = ShapeOf<sizeof(Record), slots, 2>;
     using FirstPlane = ShapeOf<sizeof(Record), slots / 2>;
@@ -265,7 +266,7 @@ struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
         Arena late = arena;
         layer1.table = arena.take<uint4>(FirstPlane::total_parts);
         Arena early = arena;
-        cells.lay_out_halfway(early);
+        cells.lay_out_halfway(early, 1);
         cells.lay_out_sorted(early);
         layer2.table = arena.take<uint4>(Whole::total_parts);
         cells.keys = arena.take<uint32_t>(half) - half;

@@ -20,14 +20,20 @@ struct KeyCells {
     static constexpr uint32_t bucket_parts = cell_count / buckets * parts;
     static constexpr uint32_t known_index_bits = 21, blank = ~0U;
 
-    // So many segments go through both passes before the next, so that the halfway cells stay in the cache.
-    static constexpr uint32_t together = 2;
-
     uint32_t *keys;
     uint4 *halfway, *sorted;
+    // So many segments, a power of two, go through both passes before the next. One leaves 14 MiB of halfway
+    // cells, which can stay in the cache; two fill a large card better.
+    uint32_t together;
 
     void lay_out_keys(Arena &arena) { keys = arena.take<uint32_t>(key_count); }
-    void lay_out_halfway(Arena &arena) { halfway = arena.take<uint4>(together * buckets * parts); }
+
+    void lay_out_halfway(Arena &arena, uint32_t segments)
+    {
+        together = segments;
+        halfway = arena.take<uint4>(together * buckets * parts);
+    }
+
     void lay_out_sorted(Arena &arena) { sorted = arena.take<uint4>(cell_count * parts); }
 
     DEVICE void put(uint32_t index, uint32_t key) const { keys[index] = key | index % mean << 24; }
@@ -37,10 +43,10 @@ struct KeyCells {
     // The calling thread's four entries of a sorted bucket.
     DEVICE uint4 part_of_bucket(uint32_t bucket) const
     {
-        constexpr uint32_t run = together * parts;
-        return threadIdx.x < bucket_parts
-                   ? sorted[(threadIdx.x / run * buckets + bucket) * run + threadIdx.x % run]
-                   : uint4{blank, blank, blank, blank};
+        uint32_t segment = threadIdx.x / parts, within = segment & (together - 1);
+        uint32_t cell = (segment - within) * buckets + bucket * together + within;
+        return threadIdx.x < bucket_parts ? sorted[cell * parts + threadIdx.x % parts]
+                                          : uint4{blank, blank, blank, blank};
     }
 };
 
@@ -97,7 +103,7 @@ __global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, 
 
 inline void KeyCells::launch_sort(Card &card) const
 {
-    constexpr uint32_t blocks = together * fan, threads = CellSpace::threads;
+    uint32_t blocks = together * fan, threads = CellSpace::threads;
     for (uint32_t first = 0; first < cell_count; first += together * buckets) {
         card.launch(split_cells<true>, blocks, threads, sizeof(CellSpace),
                     reinterpret_cast<const uint4 *>(keys + first * mean), halfway);

@@ -16,7 +16,7 @@ DEVICE uint64_t later_digits(const Record &difference)
 template <class V, int Number>
 constexpr bool digests_early = V::early_warps > 0 && Number < V::early_rounds;
 
-// BLAKE2b would take more registers than it needs, and leave too few blocks to keep memory busy.
+// Unbounded, BLAKE2b would take so many registers that too few blocks ran to keep memory busy.
 template <class V, int Number>
 __global__ void __launch_bounds__(V::threads,
                                   vendor::blocks_at_once(digests_early<V, Number> ? 6 : 0, V::threads))

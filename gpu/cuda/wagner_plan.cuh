@@ -91,7 +91,7 @@ struct WagnerMemory {
     using Last = LayerPlan<V, last>;
     static constexpr int spare = lowest_clear_bit(Last::anchored_tables | 1U << Last::table);
 
-    static constexpr int digest_parts = (512 / V::n * V::n + 127) / 128;
+    static constexpr int digest_parts = (512 / V::n * ((V::n + 7) / 8) + 15) / 16;
 
     uint4 *tables[last + 2], *early_digests;
     uint32_t *counts[last + 1];
@@ -119,6 +119,7 @@ struct WagnerMemory {
         Arena shared_with_bins = late;
         last_pairs.bins.lay_out_scratch(late);
         arena.cover(shared_with_spare);
+        // Early digests are needed until the leaves are scattered: before the bins fill, or else after.
         early_digests =
             (V::fuses_leaves ? shared_with_bins : arena)
                 .template take<uint4>((V::early_warps * vendor::warp_size * digest_parts) << V::bucket_bits);
