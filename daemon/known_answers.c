@@ -62,14 +62,29 @@ static void add_to_digest(void *digest, const struct proof *proof, const struct 
     *(uint64_t *)digest ^= load_be64(hash->bytes + 24);
 }
 
-enum answer known_answer_test(struct searcher *searcher, struct error *account)
+static bool run_behind_another(struct searcher *searcher, const struct search *search, uint64_t *digest,
+                               struct yield *yield, struct error *error)
+{
+    struct task wanted = {.search = *search}, other = wanted;
+    other.search.puzzle.header[0]++;
+    if (!searcher_queue(searcher, &other, error) || !searcher_queue(searcher, &wanted, error) ||
+        !searcher_collect(searcher, error))
+        return false;
+    if (!searcher_collect(searcher, error))
+        return false;
+    *yield = searcher_check(searcher, add_to_digest, digest);
+    return true;
+}
+
+static enum answer ask(struct searcher *searcher, bool behind_another, struct error *account)
 {
     const struct algo *algo = searcher->setup.algo;
     const struct known_answer *answer = find_answer(algo);
     struct search search = known_search(algo);
     uint64_t digest = 0;
     struct yield yield;
-    if (!searcher_run(searcher, &search, add_to_digest, &digest, &yield, account))
+    if (behind_another ? !run_behind_another(searcher, &search, &digest, &yield, account)
+                       : !searcher_run(searcher, &search, add_to_digest, &digest, &yield, account))
         return ANSWER_FAULT;
 
     fail(account, "%u of %u %s", yield.valid, answer->count,
@@ -84,4 +99,10 @@ enum answer known_answer_test(struct searcher *searcher, struct error *account)
         return ANSWER_WHOLE;
     fail(account, "%s, but another set, with digest %016" PRIx64, account->text, digest);
     return ANSWER_WRONG;
+}
+
+enum answer known_answer_test(struct searcher *searcher, struct error *account)
+{
+    enum answer alone = ask(searcher, false, account);
+    return alone == ANSWER_WHOLE && searcher->solver->overlaps ? ask(searcher, true, account) : alone;
 }

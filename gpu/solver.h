@@ -59,6 +59,7 @@ struct solver {
     unsigned depth; // this many searches may be queued, and keep the device busy
     uint32_t batch; // the most nonces in one search
     size_t memory_bytes;
+    bool overlaps; // a search that follows another is begun inside it, by other code than a lone one
 };
 
 // After `queue` or `collect` fails, the device is in an unknown state and only `destroy` may follow.

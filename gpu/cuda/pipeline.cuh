@@ -18,6 +18,7 @@ struct Pipeline : CardSolver {
     bool create(const solver_setup &setup, error *error)
     {
         depth = Stages::depth;
+        overlaps = true;
         return card.open(setup, Stages::candidates_max, error) &&
                card.allocate([&](Arena &arena) { stages.lay_out(arena); }, error);
     }

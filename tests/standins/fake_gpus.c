@@ -19,6 +19,7 @@ struct fake {
     int ordinal;
     bool built_before_rot, failed;
     struct search queue[DEPTH];
+    bool followed_another[DEPTH];
     unsigned queued, collected, fruitful;
     uint32_t words[(HITS_MAX + 1) * CANDIDATE_WORDS_MAX];
 };
@@ -91,6 +92,7 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
     host_setup.device = &self->core;
     self->host = must(solver_create(&host_setup, error));
     self->solver = (struct solver){.depth = DEPTH, .batch = self->host->batch, .memory_bytes = needed};
+    self->solver.overlaps = behaves(gpu->ordinal, "smear");
     self->algo = setup->algo;
     self->ordinal = gpu->ordinal;
     self->built_before_rot = !behaves(gpu->ordinal, "rot");
@@ -118,6 +120,7 @@ static bool queue(struct solver *solver, const struct search *search, struct err
         return fail(error, "found no code for this card in this build");
     if (self->queued == self->collected + DEPTH)
         return fail(error, "more searches were queued than the solver's depth");
+    self->followed_another[self->queued % DEPTH] = self->queued > self->collected;
     self->queue[self->queued++ % DEPTH] = *search;
     return true;
 }
@@ -129,7 +132,8 @@ static void falsify(struct fake *self, struct findings *findings)
     findings->words = self->words;
     if (behaves(self->ordinal, "lie"))
         memset(self->words + findings->count++ * size, 0xff, size * sizeof *self->words);
-    if (self->built_before_rot && behaves(self->ordinal, "rot"))
+    if ((self->built_before_rot && behaves(self->ordinal, "rot")) ||
+        (self->solver.overlaps && self->followed_another[(self->collected - 1) % DEPTH]))
         for (size_t i = 0; i < findings->count; i++)
             self->words[i * size] ^= 1;
     if (behaves(self->ordinal, "blind"))

@@ -19,6 +19,7 @@
 //     brittle  fails straight after its second search with a result; the first is its known-answer test
 //     lie      adds a false result to each search
 //     rot      spoils all results of the solvers that were built before, as a damaged DAG does
+//     smear    overlaps its searches, and spoils the results of each that follows another
 //     blind    finds nothing
 #pragma once
 
