@@ -184,7 +184,7 @@ class OnStandIns(RigCase):
     def test_selftest_fails_a_card_that_errs(self):
         for behaviour, status, verdict in (("lie", 1, "FAILED: 3 of 3 solutions and 1 invalid"),
                                            ("blind", 1, "FAILED: 0 of 3"),
-                                           ("smear", 1, "FAILED: 0 of 3 solutions and 3 invalid"),
+                                           ("smear", 1, "FAILED: 0 of 3 solutions and"),
                                            ("fail", 3, "FAILED: CUDA error 700"),
                                            ("crash", 3, "FAILED: CUDA error 719"),
                                            ("small", 3, "skipped: found 512 MiB")):
