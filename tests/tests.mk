@@ -47,7 +47,7 @@ test-packages:
 judge: $(BUILD)/adit $(BUILD)/adit-standin
 	$(TEST_ENVIRONMENT) python3 tests/judge/run.py quirks
 
-# Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set, where the default is one of each algorithm.
+# Needs $(ADIT_SHARED)/vectors. ALL=1 solves every set; the default leaves out most of the slow ones.
 vectors: $(BUILD)/vector-tests
 	$(TEST_ENVIRONMENT) $(if $(ALL),ADIT_ALL_SETS=1) CK_TIMEOUT_MULTIPLIER=30 $<
 

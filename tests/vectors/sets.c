@@ -1,5 +1,5 @@
-// The host solvers against whole solution sets. Of each algorithm that takes seconds a nonce, only the first
-// set is solved unless ADIT_ALL_SETS is set.
+// The host solvers against whole solution sets. Most take many seconds a nonce: unless ADIT_ALL_SETS is set,
+// each solver gets only one of those.
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -32,7 +32,8 @@ static bool is_left_out(const json_t *entry, const struct algo *algo)
         return true;
     if (getenv("ADIT_ALL_SETS") || algo->rough_rate.cpu > 1)
         return false;
-    if (is_one_of(algo->name, solved))
+    // BeamHash II has every feature of the Wagner solver: summed leaves and blank bits.
+    if (!is_one_of(algo->name, "beamhash3 beamhash2 momentum") || is_one_of(algo->name, solved))
         return true;
     snprintf(solved + strlen(solved), sizeof solved - strlen(solved), "%s ", algo->name);
     return false;
