@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <new>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -92,6 +93,8 @@ public:
     template <class Kernel, class... Arguments>
     void launch(Kernel kernel, unsigned blocks, unsigned threads, size_t shared, Arguments... arguments)
     {
+        if (!status && shared > vendor::shared_granted_unasked && granted.insert((const void *)kernel).second)
+            status = vendor::grant_shared(kernel, shared);
         if (!status)
             status = vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
     }
@@ -127,6 +130,7 @@ private:
     vendor::Status status = vendor::success;
     vendor::Stream stream = nullptr;
     std::vector<void *> allocations;
+    std::set<const void *> granted; // the kernels that have been granted their shared memory
     size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
     bool limited_by_operator = false;
     Results results = {};

@@ -233,15 +233,18 @@ inline Status copy(void *to, const void *from, size_t bytes, Stream stream)
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
 }
 
+constexpr size_t shared_granted_unasked = 48 * 1024;
+
+template <class Kernel>
+Status grant_shared(Kernel kernel, size_t bytes)
+{
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes));
+}
+
 template <class... Parameters, class... Arguments>
 Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, size_t shared_bytes,
               Stream stream, Arguments... arguments)
 {
-    constexpr size_t granted_unasked = 48 * 1024;
-    if (shared_bytes > granted_unasked)
-        if (Status status =
-                cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes)))
-            return status;
     cudaGetLastError(); // forgets this thread's earlier refusals, which would be taken for the launch's
     kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
     return cudaGetLastError();
