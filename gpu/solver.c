@@ -6,7 +6,8 @@
 #include <string.h>
 #include <uv.h>
 
-enum { WARMING_SEARCHES = 3, TIMED_SEARCHES = 6 };
+// Multiples of the most results that a solver hands over at once.
+enum { WARMING_SEARCHES = 4, TIMED_SEARCHES = 8 };
 
 const struct solver_kind *solver_next_kind(const struct algo *algo, bool on_gpu,
                                            const struct solver_kind *after)

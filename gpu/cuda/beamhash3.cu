@@ -161,7 +161,8 @@ __global__ void trim_counts(Layer<Shape> layer)
 // What the layouts have in common. `Second` and `Last` are the shapes of layers 1 and 3.
 template <class Second, class Last>
 struct Layers {
-    static constexpr uint32_t candidates_max = 32, depth = usual_pipeline_depth;
+    static constexpr uint32_t candidates_max = 32;
+    static constexpr Stride stride = Stride::grouped;
 
     KeyCells cells;
     Layer<Second> layer1;

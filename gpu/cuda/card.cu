@@ -24,6 +24,8 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
     if (!status)
         status = vendor::allocate(reinterpret_cast<void **>(&results.memory), result_bytes);
     if (!status)
+        status = vendor::fill(results.memory, 0, result_bytes, stream);
+    if (!status)
         status =
             vendor::allocate_pinned(reinterpret_cast<void **>(&arrivals), SOLVER_DEPTH_MAX * result_bytes);
     if (!status)
@@ -84,26 +86,36 @@ void Card::finish()
         status = vendor::wait(finished);
 }
 
-Results Card::begin_results()
+// Writes a search's results straight to the host's memory, and clears their count for the next. A copy and a
+// fill would each cost the host several times as much as this launch.
+static __global__ void deliver(Results results, uint32_t *arrival)
 {
-    if (!status)
-        status = vendor::fill(results.memory, 0, sizeof(uint32_t), stream);
-    return results;
+    uint32_t count = results.memory[0];
+    for (uint32_t i = threadIdx.x; i <= min(count, results.capacity) * results.candidate_words;
+         i += blockDim.x)
+        arrival[i] = results.memory[i];
+    __syncthreads();
+    if (threadIdx.x == 0)
+        results.memory[0] = 0;
 }
 
 void Card::end_results()
 {
-    if (!status)
-        status = vendor::copy(arrival(ended), results.memory, result_words() * sizeof(uint32_t), stream);
-    if (!status)
+    launch(deliver, 1, 256, 0, results, arrival(ended));
+    if (++ended % group == 0 && !status)
         status = vendor::record(arrived[ended % SOLVER_DEPTH_MAX], stream);
-    ended++;
 }
 
 bool Card::collect(findings *findings, error *error)
 {
-    if (!status)
-        status = vendor::wait(arrived[collected % SOLVER_DEPTH_MAX]);
+    if (collected == awaited) {
+        uint64_t group_end = (collected / group + 1) * group;
+        awaited = std::min(group_end, ended);
+        if (awaited < group_end)
+            finish();
+        else if (!status)
+            status = vendor::wait(arrived[awaited % SOLVER_DEPTH_MAX]);
+    }
     if (!healthy(error))
         return false;
     const uint32_t *found = arrival(collected++);

@@ -113,8 +113,11 @@ public:
     void finish();
 
     // These two enclose the kernels that report a search's candidates.
-    Results begin_results();
+    Results begin_results() const { return results; }
     void end_results();
+
+    // `collect` then sleeps until that many searches have ended, or all that there are.
+    void wake_every(unsigned searches) { group = searches; }
 
     uint64_t results_under_way() const { return ended - collected; }
     bool collect(findings *findings, error *error);
@@ -135,9 +138,10 @@ private:
     bool limited_by_operator = false;
     Results results = {};
     uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
-    vendor::Event arrived[SOLVER_DEPTH_MAX] = {};
+    vendor::Event arrived[SOLVER_DEPTH_MAX] = {}; // for each count of searches that ends a group
     vendor::Event finished = nullptr;
-    uint64_t ended = 0, collected = 0;
+    unsigned group = 1;
+    uint64_t ended = 0, awaited = 0, collected = 0;
 };
 
 // The base of every CUDA solver. A subclass adds `bool create(setup, error)` and `void queue(search)`.

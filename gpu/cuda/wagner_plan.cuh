@@ -21,7 +21,7 @@ struct VariantDefaults {
     static constexpr int leaf_slots = 0, leaf_pairs = 0; // where layer 0 differs
     static constexpr int threads = 256;
     static constexpr int bin_bits = 10;
-    static constexpr unsigned depth = usual_pipeline_depth;
+    static constexpr Stride stride = Stride::single;
 
     static constexpr bool lean = false; // records have 16 bytes where they can, and not 32
     // What the table that is spare at the end of a search takes: the next nonce's leaves, or else the last

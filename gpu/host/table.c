@@ -1,5 +1,19 @@
 #include "gpu/host/table.h"
 
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 * MIB };
+
+// Thousands of buckets fill at once, and with small pages nearly every write would miss the TLB.
+static uint64_t *allocate_in_huge_pages(size_t bytes)
+{
+    bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    uint64_t *memory = aligned_alloc(HUGE_PAGE, bytes);
+    if (memory)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 static uint32_t first_capacity(struct table_shape shape)
 {
     uint32_t mean = 1U << (shape.record_bits - shape.bucket_bits);
@@ -19,46 +33,63 @@ bool table_open(struct table *table, struct table_shape shape, struct error *err
     *table = (struct table){
         .bucket_count = 1U << shape.bucket_bits,
         .record_words = shape.record_words,
+        .first_capacity = first_capacity(shape),
         .buckets = must(calloc(1U << shape.bucket_bits, sizeof *table->buckets)),
-        .trays = calloc(trays * TRAY_RECORDS, record_bytes),
+        .trays = allocate_in_huge_pages(trays * TRAY_RECORDS * record_bytes),
+        .first_records = allocate_in_huge_pages(first_capacity(shape) * record_bytes << shape.bucket_bits),
         .tray_counts = must(calloc(trays, 1)),
     };
-    bool allocated = table->trays != NULL;
-    for (struct bucket *bucket = table->buckets; bucket < table->buckets + table->bucket_count; bucket++) {
-        uv_mutex_init(&bucket->lock);
-        bucket->capacity = first_capacity(shape);
-        allocated = allocated && (bucket->records = malloc(bucket->capacity * record_bytes));
-    }
-    return allocated ||
+    uv_mutex_init(&table->growing);
+    return (table->trays && table->first_records) ||
            fail(error, "found too little memory for a table of %zu MiB: free some, or raise the limit",
                 table_bytes(shape) / MIB);
 }
 
 void table_close(struct table *table)
 {
-    for (unsigned i = 0; i < table->bucket_count; i++) {
-        uv_mutex_destroy(&table->buckets[i].lock);
-        free(table->buckets[i].records);
-    }
+    if (!table->buckets)
+        return;
+    uv_mutex_destroy(&table->growing);
+    for (unsigned i = 0; i < table->bucket_count; i++)
+        free(table->buckets[i].grown);
     free(table->buckets);
+    free(table->first_records);
     free(table->trays);
     free(table->tray_counts);
 }
 
+static uint64_t *first_records_of(const struct table *table, size_t bucket)
+{
+    return table->first_records + bucket * table->first_capacity * table->record_words;
+}
+
+static void spill(struct table *table, struct bucket *bucket, size_t slot, const uint64_t *records,
+                  size_t count)
+{
+    size_t record_bytes = table->record_words * sizeof *records;
+    uv_mutex_lock(&table->growing);
+    if (slot + count > bucket->grown_capacity) {
+        bucket->grown_capacity = (uint32_t)(slot + count + slot / 8);
+        bucket->grown = must(realloc(bucket->grown, bucket->grown_capacity * record_bytes));
+    }
+    memcpy(bucket->grown + slot * table->record_words, records, count * record_bytes);
+    uv_mutex_unlock(&table->growing);
+}
+
+// No lock follows the copy, so the thread goes on while memory takes it in.
 void table_empty_tray(struct table *table, size_t tray)
 {
-    struct bucket *bucket = &table->buckets[tray % table->bucket_count];
-    size_t count = table->tray_counts[tray], words = table->record_words;
+    size_t number = tray & (table->bucket_count - 1), count = table->tray_counts[tray],
+           words = table->record_words;
+    const uint64_t *records = table->trays + tray * TRAY_RECORDS * words;
     table->tray_counts[tray] = 0;
-    uv_mutex_lock(&bucket->lock);
-    if (bucket->count + count > bucket->capacity) {
-        bucket->capacity += bucket->capacity / 8 + TRAY_RECORDS;
-        bucket->records = must(realloc(bucket->records, bucket->capacity * words * sizeof(uint64_t)));
-    }
-    memcpy(bucket->records + bucket->count * words, table->trays + tray * TRAY_RECORDS * words,
-           count * words * sizeof(uint64_t));
-    bucket->count += (uint32_t)count;
-    uv_mutex_unlock(&bucket->lock);
+    size_t slot =
+        atomic_fetch_add_explicit(&table->buckets[number].count, (uint32_t)count, memory_order_relaxed);
+    size_t fitting = slot < table->first_capacity ? LESSER(count, table->first_capacity - slot) : 0;
+    if (fitting)
+        memcpy(first_records_of(table, number) + slot * words, records, fitting * words * sizeof *records);
+    if (fitting < count)
+        spill(table, &table->buckets[number], slot + fitting, records + fitting * words, count - fitting);
 }
 
 void table_fill(struct table *table, struct team *team, uint32_t tasks, team_task *task)
@@ -68,4 +99,11 @@ void table_fill(struct table *table, struct team *team, uint32_t tasks, team_tas
     team_run(team, tasks, task);
     for (size_t tray = 0; tray < (size_t)team->threads * table->bucket_count; tray++)
         table_empty_tray(table, tray);
+    for (unsigned i = 0; i < table->bucket_count; i++) {
+        struct bucket *bucket = &table->buckets[i];
+        bucket->records = first_records_of(table, i);
+        if (bucket->count > table->first_capacity)
+            bucket->records = memcpy(bucket->grown, bucket->records,
+                                     (size_t)table->first_capacity * table->record_words * sizeof(uint64_t));
+    }
 }

@@ -1,23 +1,31 @@
 // A list of fixed-size records in buckets, which many threads fill at once. Buckets grow, so nothing is lost.
 #pragma once
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "gpu/host/team.h"
 
-// A thread gathers this many records for a bucket before it takes the bucket's lock.
+// A thread gathers this many records for a bucket before it takes slots there.
 enum { TRAY_RECORDS = 8 };
 
+// Joining keeps the processor too busy to read far ahead by itself.
+enum { PREFETCH_WORDS = 256 };
+
+// While a table fills, a bucket's first records go to its part of `first_records`, and any more to their
+// slots in `grown`. Afterwards `records` is whichever of the two has them all.
 struct bucket {
-    uv_mutex_t lock;
-    uint64_t *records;
-    uint32_t count, capacity;
+    uint64_t *records, *grown;
+    _Atomic uint32_t count;
+    uint32_t grown_capacity;
 };
 
 struct table {
-    unsigned bucket_count, record_words;
+    unsigned bucket_count, record_words, first_capacity;
     struct bucket *buckets;
+    uv_mutex_t growing; // guards each `grown`
+    uint64_t *first_records;
     uint64_t *trays;      // for each thread and bucket
     uint8_t *tray_counts; // likewise
 };
@@ -57,8 +65,9 @@ table_for_each_pair(const struct table *table, uint32_t number, unsigned key_bit
     const struct bucket *bucket = &table->buckets[number];
     uint32_t *newest = must(calloc(((size_t)1 << key_bits) + bucket->count, sizeof *newest));
     uint32_t *older = newest + ((size_t)1 << key_bits);
-    for (uint32_t slot = 0; slot < bucket->count; slot++) {
+    for (uint32_t slot = 0, count = bucket->count; slot < count; slot++) {
         const uint64_t *record = bucket->records + (size_t)slot * table->record_words;
+        __builtin_prefetch(record + PREFETCH_WORDS);
         uint32_t *head = &newest[key_of(context, record)];
         for (uint32_t other = older[slot] = *head; other; other = older[other - 1])
             join(context, bucket->records + (size_t)(other - 1) * table->record_words, record);
