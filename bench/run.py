@@ -55,8 +55,9 @@ def count_bytes(command: list[str], case: Case) -> float | None:
     if profile.returncode or not launches:
         print(f"ncu counted no bytes: {profile.stdout[:300]}", file=sys.stderr)
         return None
+    # Each search ends with the small kernel that delivers its results.
     if not case.finds_solutions:
-        return launches[-1][1] / case.profiled_nonces
+        return launches[-2][1] / case.profiled_nonces
     # From one search's end to the next one's, and not the last, which has no following nonce to hash.
     ends = [place + 1 for place, (name, _) in enumerate(launches) if name == launches[-1][0]]
     return sum(count for _, count in launches[ends[-3]:ends[-2]])

@@ -113,7 +113,7 @@ bool read_hex_argument(const struct option_spec *option, const char *text, void 
     struct hex_argument *hex = field;
     text += strncasecmp(text, "0x", 2) == 0 ? 2 : 0;
     hex->size = strlen(text) / 2;
-    if (option->most && hex->size > (size_t)option->most)
+    if (option->most > 0 && hex->size > (size_t)option->most)
         return fail(error, "is longer than %.0f bytes", option->most);
     if (!hex_is_digits(text) || strlen(text) % 2)
         return fail(error, "takes hex digits, two for each byte");

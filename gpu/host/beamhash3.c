@@ -15,8 +15,8 @@ enum {
     WORDS = 8,
     INDEX_BITS = 25,
     COLLISION_BITS = 24,
-    BUCKET_BITS = 12,
-    KEY_BITS = 12,
+    BUCKET_BITS = 11, // a thread's trays and one bucket take 1 MiB each, which most caches hold
+    KEY_BITS = 13,
     TASK_LEAVES = 1 << 13
 };
 
