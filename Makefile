@@ -33,7 +33,8 @@ NEEDS := build
 
 ifeq ($(CUDA),1)
 NEEDS += cuda
-CUDA_ROOT := $(dir $(realpath $(NVCC)))..
+# nvcc is asked where it lies, because NVCC may be a bare name or a script that starts it.
+CUDA_ROOT := $(realpath $(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/.* _HERE_=//p')/..)
 CUDA_VERSION := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
 # Those that this toolkit knows: CUDA 13 has dropped 61, and 120 came with CUDA 12.8.
 CUDA_ARCHS ?= $(filter $(subst sm_,,$(shell $(NVCC) --list-gpu-code)),61 75 80 86 89 90 120)
@@ -81,7 +82,7 @@ $(BUILD)/c-flags: FORCE
 	@$(call keep,echo '$(CC) $(ALL_CFLAGS) $(LDFLAGS) CUDA=$(CUDA)')
 
 $(BUILD)/nvcc-flags: FORCE
-	@$(call keep,echo '$(NVCC) $(NVCC_FLAGS)')
+	@$(call keep,echo '$(CUDA_ROOT) $(CUDA_VERSION) $(NVCC_FLAGS)')
 
 # Every object waits for this, so it is also where a missing package stops the build.
 $(BUILD)/version.h: FORCE

@@ -1,6 +1,7 @@
 """What make install, deb and dist produce. `make test-packages` runs this; the system stays as it is."""
 import os
 import re
+import shlex
 import subprocess
 import tarfile
 import tempfile
@@ -80,6 +81,19 @@ class Packages(unittest.TestCase):
         self.assertIn("Copyright", (top / "licenses/libuv1").read_text())
         self.assert_hardened(top / "adit")
         self.assertIn("accepted", run(top / "adit", "demo", "-a", "equihash48_5", "-d", "cpu"))
+
+    def test_nvcc_behind_a_script_leads_to_the_same_toolkit(self) -> None:
+        nvcc = run("make", "-s", "--eval", "which: ; @$(if $(CUDA_LIBS),command -v $(NVCC))", "which").strip()
+        if not nvcc:
+            self.skipTest("this build has no CUDA")
+        script = self.folder / "wrapped-nvcc"
+        script.write_text(f'#!/bin/sh\nexec {shlex.quote(nvcc)} "$@"\n')
+        script.chmod(0o755)
+        run("make", "dist")
+        (BUILD / "adit-portable").unlink()
+        output = run("env", f"PATH={self.folder}:{os.environ['PATH']}", "make", "dist", "NVCC=wrapped-nvcc")
+        self.assertNotRegex(output, r"(?m)^nvcc ", "the kernels were compiled again")
+        self.assertRegex(run(BUILD / "adit-portable", "--version"), r"CUDA: \d")
 
 
 if __name__ == "__main__":
