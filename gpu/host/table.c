@@ -1,18 +1,6 @@
 #include "gpu/host/table.h"
 
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 * MIB };
-
-// Thousands of buckets fill at once, and with small pages nearly every write would miss the TLB.
-static uint64_t *allocate_in_huge_pages(size_t bytes)
-{
-    bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    uint64_t *memory = aligned_alloc(HUGE_PAGE, bytes);
-    if (memory)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
+#include "gpu/pow/huge_pages.h"
 
 static uint32_t first_capacity(struct table_shape shape)
 {
@@ -35,8 +23,8 @@ bool table_open(struct table *table, struct table_shape shape, struct error *err
         .record_words = shape.record_words,
         .first_capacity = first_capacity(shape),
         .buckets = must(calloc(1U << shape.bucket_bits, sizeof *table->buckets)),
-        .trays = allocate_in_huge_pages(trays * TRAY_RECORDS * record_bytes),
-        .first_records = allocate_in_huge_pages(first_capacity(shape) * record_bytes << shape.bucket_bits),
+        .trays = huge_pages_allocate(trays * TRAY_RECORDS * record_bytes),
+        .first_records = huge_pages_allocate(first_capacity(shape) * record_bytes << shape.bucket_bits),
         .tray_counts = must(calloc(trays, 1)),
     };
     uv_mutex_init(&table->growing);

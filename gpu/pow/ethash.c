@@ -1,9 +1,9 @@
 #include "gpu/pow/ethash.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "gpu/pow/bytes.h"
+#include "gpu/pow/huge_pages.h"
 #include "gpu/pow/keccak.h"
 
 enum {
@@ -12,7 +12,6 @@ enum {
     PARENTS = 256,
     ACCESSES = 64,
     ITEMS_BETWEEN_CHECKS = 1 << 14,
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 static uint32_t prime_below(uint32_t even_limit)
@@ -73,15 +72,12 @@ struct ethash_cache *ethash_cache_build(const struct algo *algo, unsigned epoch,
                                         void *context, struct error *error)
 {
     uint32_t count = ethash_cache_items(epoch);
-    size_t size = sizeof(struct ethash_cache) + count * sizeof(struct ethash_item);
-    size += -size % HUGE_PAGE_BYTES;
-    struct ethash_cache *cache = aligned_alloc(HUGE_PAGE_BYTES, size);
+    struct ethash_cache *cache = huge_pages_allocate(sizeof *cache + count * sizeof *cache->items);
     if (!cache) {
         fail(error, "found too little host memory; epoch %u needs %u MiB: free some", epoch,
              count / 16384 + 1);
         return NULL;
     }
-    madvise(cache, size, MADV_HUGEPAGE); // a hash is 32768 random reads, which would each miss the TLB
     *cache = (struct ethash_cache){algo, epoch, ethash_dag_pages(epoch), count};
     uint8_t seed[32];
     ethash_seed(algo, epoch, seed);
