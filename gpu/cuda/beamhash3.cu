@@ -199,7 +199,7 @@ struct Layers {
     void launch_report(Card &card)
     {
         last_pairs.launch_match(card);
-        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.begin_results());
+        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.result_buffer());
         card.end_results();
     }
 };

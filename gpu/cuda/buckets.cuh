@@ -232,8 +232,7 @@ private:
 
     uint4 stored[Shape::slots * parts];
     uint32_t group_sizes[Shape::keys];
-    uint32_t
-        pairs[Shape::pairs]; // a slot in the low half, and in the high half the other's place in `groups`
+    uint32_t pairs[Shape::pairs]; // low half: a slot; high half: the other's place in `groups`
     uint32_t pair_count;
     uint16_t groups[Shape::keys * group_room]; // the first slots that hold each key
 };

@@ -112,8 +112,8 @@ public:
     void copy(void *to, const void *from, size_t bytes);
     void finish();
 
-    // These two enclose the kernels that report a search's candidates.
-    Results begin_results() const { return results; }
+    // Where a search's kernels report its candidates. `end_results` follows the last of them.
+    Results result_buffer() const { return results; }
     void end_results();
 
     // `collect` then sleeps until that many searches have ended, or all that there are.

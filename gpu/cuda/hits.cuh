@@ -9,7 +9,7 @@ struct Hits {
     uint32_t count, target;
 
     Hits(Card &card, const search &search)
-        : results(card.begin_results()), count(search.count), target(load_be32(search.target.bytes))
+        : results(card.result_buffer()), count(search.count), target(load_be32(search.target.bytes))
     {
     }
 

@@ -90,7 +90,7 @@ struct Momentum : CardSolver {
                     message, bins);
         launch_match_bins(card, bins);
         card.launch(confirm, 2 * Matches::capacity / vendor::warp_size, vendor::warp_size, 0, message,
-                    bins.matches, card.begin_results());
+                    bins.matches, card.result_buffer());
         card.end_results();
     }
 };

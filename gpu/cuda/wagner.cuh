@@ -179,7 +179,7 @@ struct WagnerStages {
         scatter_rounds<0>(card, leaves);
         card.launch(collide_last<V>, 1 << V::bucket_bits, V::threads, 0, memory, leaves);
         memory.last_pairs.launch_match(card);
-        card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.begin_results());
+        card.launch(recover<V>, 2048, Recovery<V>::threads, 0, memory, card.result_buffer());
         card.end_results();
         if (next && !V::fuses_leaves)
             launch_leaves(card, leaves, V::early_warps);
