@@ -26,6 +26,7 @@ sys.path.insert(0, str(ROOT))
 
 from tests.e2e.mock_pool import Pool  # noqa: E402
 
+DEFAULT_ADIT = f"{os.environ.get('ADIT_BUILD', ROOT / 'build')}/adit"
 FAILOVER_SECONDS_MAX = 2
 PATIENCE = 60
 Value = TypeVar("Value")
@@ -89,7 +90,7 @@ def spread(seconds: list[float]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--adit", default=f"{os.environ.get('ADIT_BUILD', ROOT / 'build')}/adit")
+    parser.add_argument("--adit", default=DEFAULT_ADIT)
     parser.add_argument("--device", default="cpu:1", help="one device")
     parser.add_argument("--failovers", type=int, default=10, help="at least 2")
     parser.add_argument("--jobs", type=int, default=100, help="at least 2")

@@ -27,6 +27,7 @@ struct board {
     struct board_rules rules;
     uint64_t edition, granted;
     struct job *job;
+    double posted_at;
     struct cursor *cursor; // the job's
     bool ran_out;
     struct cursor cursors[CURSORS];
@@ -87,6 +88,7 @@ void board_post(struct board *board, struct job *job, double now)
     uv_mutex_lock(&board->lock);
     struct job *old = board->job;
     board->job = job_retain(job);
+    board->posted_at = now;
     board->ran_out = false;
     next_edition(board);
     if (job) {
@@ -109,6 +111,14 @@ struct job *board_job(struct board *board)
     struct job *job = job_retain(board->job);
     uv_mutex_unlock(&board->lock);
     return job;
+}
+
+double board_posted_at(struct board *board)
+{
+    uv_mutex_lock(&board->lock);
+    double posted_at = board->posted_at;
+    uv_mutex_unlock(&board->lock);
+    return posted_at;
 }
 
 static enum claim take_range(struct board *board, double now, struct spot *spot, uint32_t *count)

@@ -25,6 +25,9 @@ void board_post(struct board *board, struct job *job, double now);
 // A reference to the current job, or NULL.
 struct job *board_job(struct board *board);
 
+// The `now` of the latest post.
+double board_posted_at(struct board *board);
+
 // Lowers `count` to what it grants. A range never carries out of its low 32 bits.
 enum claim board_claim(struct board *board, const struct job *job, double now, struct spot *spot,
                        uint32_t *count);

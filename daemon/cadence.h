@@ -1,19 +1,27 @@
-// When to queue a GPU's next search. A search queued early would be of the old job if a new one came
-// meanwhile, so the worker rests until the running search is nearly done, or a job comes.
+// When to queue a GPU's next search, and how many to keep in flight. A search queued early would be of the
+// old job if a new one came meanwhile, so the worker rests until the card is nearly done with what it has.
 #pragma once
 
 #include <stdint.h>
 
-// It starts as zeros.
+enum { CADENCE_TIMINGS = 3 };
+
+// It starts as zeros. Times are clock_now's.
 struct cadence {
-    unsigned searches; // since the timing began
-    uint32_t largest;  // the most nonces in a search that was timed
-    double seconds_a_nonce;
+    struct {
+        uint32_t count;
+        double seconds;
+    } timings[CADENCE_TIMINGS]; // a ring of the latest searches
+    unsigned next_timing;
+    double ended; // the latest search
+    double lead;  // how long before the card runs dry the worker wakes
 };
 
-// A search of `count` nonces has ended `interval` seconds after the one before, and the worker had to wait
-// for the last `waited` of them.
-void cadence_note(struct cadence *cadence, uint32_t count, double interval, double waited);
+// The card searched `count` nonces between these times.
+void cadence_note(struct cadence *cadence, uint32_t count, double began, double ended);
 
-// How long from that end the worker may rest, with a search of `count` nonces running.
-double cadence_rest(const struct cadence *cadence, uint32_t count);
+// The searches that should have been launched, and not yet collected, whenever the worker collects one.
+unsigned cadence_depth(const struct cadence *cadence);
+
+// Until when the worker may rest, where `searches` of `nonces` in all follow the one that was noted last.
+double cadence_due(const struct cadence *cadence, unsigned searches, uint64_t nonces);

@@ -81,9 +81,19 @@ bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, st
     return searcher->solver != NULL;
 }
 
-bool searcher_has_room(const struct searcher *searcher)
+bool searcher_has_room(const struct searcher *searcher, unsigned launched_most)
 {
-    return searcher->in_flight < searcher->solver->depth;
+    const struct solver *solver = searcher->solver;
+    return searcher->in_flight < LESSER(launched_most + solver->overlaps, solver->depth);
+}
+
+unsigned searcher_launched(const struct searcher *searcher, uint64_t *nonces)
+{
+    unsigned launched = searcher->in_flight - (searcher->in_flight && searcher->solver->overlaps);
+    *nonces = 0;
+    for (unsigned i = 0; i < launched; i++)
+        *nonces += searcher->tasks[(searcher->oldest + i) % SOLVER_DEPTH_MAX].search.count;
+    return launched;
 }
 
 uint32_t searcher_batch(const struct searcher *searcher, const struct hash256 *target)
@@ -117,8 +127,10 @@ bool searcher_collect(struct searcher *searcher, struct error *error)
     if (kept)
         memcpy(searcher->words, found.words,
                kept * searcher->setup.algo->candidate_words * sizeof *found.words);
-    searcher->findings =
-        (struct findings){searcher->words, kept, found.lost + found.count - kept, found.cut_short};
+    searcher->findings = found;
+    searcher->findings.words = searcher->words;
+    searcher->findings.count = kept;
+    searcher->findings.lost += found.count - kept;
     return true;
 }
 

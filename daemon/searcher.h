@@ -12,6 +12,7 @@ struct task {
     struct search search;
     struct job *job;
     struct spot spot;
+    double posted_at; // the job
 };
 
 // What came of a search. A repeated candidate counts once.
@@ -51,7 +52,10 @@ bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, st
 // Frees the solver, with what it has in flight.
 void searcher_drop_solver(struct searcher *searcher);
 
-bool searcher_has_room(const struct searcher *searcher);
+// A solver that overlaps its searches launches each only when the next is queued. These two count the
+// launched.
+bool searcher_has_room(const struct searcher *searcher, unsigned launched_most);
+unsigned searcher_launched(const struct searcher *searcher, uint64_t *nonces);
 
 // The most nonces for one search: at an easy target, few enough that the hits find room.
 uint32_t searcher_batch(const struct searcher *searcher, const struct hash256 *target);

@@ -1,5 +1,6 @@
 #include "daemon/worker.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "daemon/audit.h"
@@ -38,7 +39,7 @@ struct worker {
     } unfit; // the work that it could not prepare for
     struct audit audit;
     struct cadence cadence;
-    double last_collected, rested; // when the last search ended, and for how long it has rested since
+    double begun_job_posted_at;
 };
 
 // The lock is held.
@@ -194,15 +195,21 @@ static bool time_is_up(const struct worker *worker)
     return worker->workplace->seconds && worker->tally.seconds >= worker->workplace->seconds;
 }
 
+static bool has_room(const struct worker *worker)
+{
+    return searcher_has_room(worker->searcher, cadence_depth(&worker->cadence));
+}
+
 // Queues searches of the current job for as long as the solver suits it and has room. Returns whether the
 // job has run out of nonces.
 static bool fill_queue(struct worker *worker)
 {
     struct searcher *searcher = worker->searcher;
     struct task task = {.job = board_job(worker->workplace->board)};
+    task.posted_at = board_posted_at(worker->workplace->board);
     enum claim claim = CLAIM_GRANTED;
-    while (task.job && searcher_suits(searcher, &task.job->puzzle) && searcher_has_room(searcher) &&
-           !worker->hot && !worker->stopping && !time_is_up(worker)) {
+    while (task.job && searcher_suits(searcher, &task.job->puzzle) && has_room(worker) && !worker->hot &&
+           !worker->stopping && !time_is_up(worker)) {
         task.search.target = task.job->target;
         task.search.count = searcher_batch(searcher, &task.job->target);
         claim = board_claim(worker->workplace->board, task.job, clock_now(), &task.spot, &task.search.count);
@@ -232,26 +239,29 @@ static void post_share(void *context, const struct proof *proof, const struct ha
                     &(struct share){task->job, task->spot, *proof, *hash, worker->number});
 }
 
-// The time until which the next search need not be queued, or 0.
-static double plan_rest(struct worker *worker, double waited)
+// bench/new_job.py reads this line.
+static void log_new_job(struct worker *worker)
 {
     const struct searcher *searcher = worker->searcher;
-    double now = clock_now();
-    cadence_note(&worker->cadence, searcher->collected.search.count, now - worker->last_collected, waited);
-    worker->last_collected = now;
-    if (!searcher->in_flight)
-        return 0;
-    double seconds = cadence_rest(&worker->cadence, searcher->tasks[searcher->oldest].search.count);
-    return seconds > 0 ? now + seconds : 0;
+    const struct findings *findings = &searcher->findings;
+    bool began_next = searcher->solver->overlaps && searcher->in_flight;
+    const struct task *begun = began_next ? &searcher->tasks[searcher->oldest] : &searcher->collected;
+    if (begun->posted_at != worker->begun_job_posted_at && !worker->workplace->measuring)
+        log_debug("%s: began job %s %.2f ms after it came, in a launch of %.2f ms", worker->device->label,
+                  begun->job->id, 1e3 * (findings->began - begun->posted_at),
+                  1e3 * (findings->ended - findings->began));
+    worker->begun_job_posted_at = begun->posted_at;
 }
 
-// A new edition of the board cuts the rest short.
-static void rest(struct worker *worker, uint64_t edition, double until)
+// The time until which the next search need not be queued.
+static double plan_rest(struct worker *worker)
 {
-    double began = clock_now();
-    if (began < until)
-        board_wait(worker->workplace->board, edition, until - began);
-    worker->rested = clock_now() - began;
+    const struct searcher *searcher = worker->searcher;
+    cadence_note(&worker->cadence, searcher->collected.search.count, searcher->findings.began,
+                 searcher->findings.ended);
+    uint64_t nonces;
+    unsigned launched = searcher_launched(searcher, &nonces);
+    return has_room(worker) ? cadence_due(&worker->cadence, launched, nonces) : 0;
 }
 
 static void finish_search(struct worker *worker, uint64_t edition)
@@ -266,12 +276,18 @@ static void finish_search(struct worker *worker, uint64_t edition)
         give_up(worker, &error);
         return;
     }
-    double waited = clock_now() - wait_began, rest_until = plan_rest(worker, waited);
-    if (!rest_until)
+    const struct findings *findings = &searcher->findings;
+    double device_seconds = fmax(clock_now() - wait_began, findings->ended - findings->began);
+    double rest_until = 0;
+    if (findings->ended) {
+        log_new_job(worker);
+        rest_until = plan_rest(worker);
+    }
+    if (rest_until <= clock_now())
         fill_queue(worker);
     struct yield yield = searcher_check(searcher, post_share, worker);
 
-    uint32_t nonces = searcher->findings.cut_short ? 0 : searcher->collected.search.count;
+    uint32_t nonces = findings->cut_short ? 0 : searcher->collected.search.count;
     struct tally *tally = &worker->tally;
     uv_mutex_lock(&worker->lock);
     double elapsed = count_time(worker);
@@ -281,7 +297,7 @@ static void finish_search(struct worker *worker, uint64_t edition)
     tally->invalid += yield.invalid;
     if (nonces == searcher->solver->batch)
         tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
-                                    tally->pace.device_seconds + worker->rested + waited};
+                                    tally->pace.device_seconds + device_seconds};
     uv_mutex_unlock(&worker->lock);
     if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_now()) &&
         !worker->workplace->measuring && tally->state != WORKER_LOST) {
@@ -290,7 +306,9 @@ static void finish_search(struct worker *worker, uint64_t edition)
         enter(worker, WORKER_STARTING);
         drop_solver(worker);
     }
-    rest(worker, edition, rest_until);
+    double rest = rest_until - clock_now();
+    if (rest > 0)
+        board_wait(worker->workplace->board, edition, rest);
 }
 
 // Nothing is in flight, and nothing could be queued.

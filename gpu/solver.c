@@ -6,8 +6,7 @@
 #include <string.h>
 #include <uv.h>
 
-// Multiples of the most results that a solver hands over at once.
-enum { WARMING_SEARCHES = 4, TIMED_SEARCHES = 8 };
+enum { WARMING_SEARCHES = 4, TIMED_SEARCHES = 8, BUSY_DEPTH = 3 };
 
 const struct solver_kind *solver_next_kind(const struct algo *algo, bool on_gpu,
                                            const struct solver_kind *after)
@@ -40,7 +39,7 @@ static double time_kind(const struct solver_kind *kind, const struct solver_setu
     uint64_t start = 0;
     bool working = true;
     for (unsigned queued = 0, collected = 0; working && collected < WARMING_SEARCHES + TIMED_SEARCHES;) {
-        if (queued < collected + solver->depth) {
+        if (queued < collected + LESSER(solver->depth, BUSY_DEPTH)) {
             search.puzzle.header[0] = (uint8_t)queued++;
             working = kind->ops->queue(solver, &search, error);
         } else {

@@ -50,13 +50,16 @@ struct findings {
     unsigned count;
     unsigned lost;  // found, but there was no room for them
     bool cut_short; // by `cancelled`
+    // When a device that works on its own was at this search, in seconds of uv_hrtime; otherwise zeros.
+    // Unless it stood idle, it began exactly as the search before ended.
+    double began, ended;
 };
 
 // The first member of each solver's own state.
 struct solver {
     const struct solver_ops *ops;
     const char *layout;
-    unsigned depth; // this many searches may be queued, and keep the device busy
+    unsigned depth; // this many searches may be queued
     uint32_t batch; // the most nonces in one search
     size_t memory_bytes;
     bool overlaps; // a search that follows another is begun inside it, by other code than a lone one

@@ -162,7 +162,6 @@ __global__ void trim_counts(Layer<Shape> layer)
 template <class Second, class Last>
 struct Layers {
     static constexpr uint32_t candidates_max = 32;
-    static constexpr Stride stride = Stride::grouped;
 
     KeyCells cells;
     Layer<Second> layer1;
@@ -178,16 +177,16 @@ struct Layers {
         last_pairs.lay_out_counts(arena);
     }
 
-    // A kernel's part in hashing a nonce, if there is one: `count` leaves from `first` on, over `blocks`.
-    KeyShare share_of(const puzzle *puzzle, uint32_t first, uint32_t count, uint32_t blocks = buckets)
+    // A kernel's part in hashing the nonce of `key`, if that is `wanted`: `count` leaves from `first` on.
+    KeyShare share_of(bool wanted, uint32_t first, uint32_t count, uint32_t blocks = buckets) const
     {
-        return {puzzle ? key_of(*puzzle) : key, cells, first, puzzle ? count / blocks / threads : 0};
+        return {key, cells, first, wanted ? count / blocks / threads : 0};
     }
 
     void launch_hash(Card &card, const puzzle &puzzle)
     {
         key = key_of(puzzle);
-        card.launch(hash_keys, buckets, threads, 0, share_of(&puzzle, 0, leaf_count));
+        card.launch(hash_keys, buckets, threads, 0, share_of(true, 0, leaf_count));
     }
 
     void launch_first_round(Card &card)
@@ -235,14 +234,15 @@ struct Wide : Layers<Whole, Whole> {
     // Rounds 2 and 3 wait for memory so long that half of the next nonce's hashing in each costs no time.
     void search(Card &card, const puzzle *next)
     {
+        if (next)
+            key = key_of(*next);
         layer3.table = layer1.table;
         card.launch(collide<1, Whole>, buckets, threads, 0, layer1, 0U, layer2, share_of(next, 0, half));
         card.launch(collide<2, Whole>, buckets, threads, 0, layer2, 0U, layer3, share_of(next, half, half));
         std::swap(layer1.table, layer2.table);
         if (next) {
             cells.launch_sort(card);
-            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key_of(*next),
-                        cells, layer1);
+            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key, cells, layer1);
         } else {
             card.launch(collide_last<Whole>, buckets, threads, 0, layer3, last_pairs, KeyShare{});
         }
@@ -285,6 +285,8 @@ struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
         Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
         launch_first_round(card);
         card.launch(collide_abridged, buckets, threads, 0, key, layer1, layer2);
+        if (next)
+            key = key_of(*next);
         card.launch(collide<2, FirstPlane>, blocks, threads, 0, layer2, 0U, first_plane,
                     share_of(next, half, quarter, blocks));
         card.launch(trim_counts<FirstPlane>, buckets / threads, threads, 0, first_plane);
@@ -292,8 +294,6 @@ struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
                     share_of(next, half + quarter, quarter, blocks));
         card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs, share_of(next, 0, half));
         launch_report(card);
-        if (next)
-            key = key_of(*next);
     }
 };
 

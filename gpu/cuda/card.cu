@@ -1,6 +1,7 @@
 #include "gpu/cuda/card.cuh"
 
 #include <algorithm>
+#include <uv.h>
 
 // Kernels are loaded at their first launch, and need some of the card's memory then.
 constexpr size_t kept_for_the_driver = 32 * MIB;
@@ -14,13 +15,15 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
     size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
 
     status = vendor::use_device(setup.device->ordinal);
-    if (!status)
-        status = vendor::create(&stream);
-    if (!status)
-        status = vendor::create(&finished);
-    for (vendor::Event &event : arrived)
+    for (vendor::Stream *each : {&stream, &idle_stream})
         if (!status)
-            status = vendor::create(&event);
+            status = vendor::create(each);
+    if (!status)
+        status = vendor::create_alarm(&finished);
+    for (Timing &timing : timings)
+        for (vendor::Event *event : {&timing.launched, &timing.arrived})
+            if (!status)
+                status = vendor::create_mark(event);
     if (!status)
         status = vendor::allocate(reinterpret_cast<void **>(&results.memory), result_bytes);
     if (!status)
@@ -47,13 +50,15 @@ Card::~Card()
         vendor::release(memory);
     vendor::release(results.memory);
     vendor::release_pinned(arrivals);
-    for (vendor::Event event : arrived)
-        if (event)
-            vendor::destroy_event(event);
+    for (const Timing &timing : timings)
+        for (vendor::Event event : {timing.launched, timing.arrived})
+            if (event)
+                vendor::destroy_event(event);
     if (finished)
         vendor::destroy_event(finished);
-    if (stream)
-        vendor::destroy_stream(stream);
+    for (vendor::Stream each : {stream, idle_stream})
+        if (each)
+            vendor::destroy_stream(each);
 }
 
 bool Card::allocate_bytes(size_t bytes, error *error)
@@ -78,10 +83,10 @@ void Card::copy(void *to, const void *from, size_t bytes)
     finish();
 }
 
-void Card::finish()
+void Card::sleep_through(vendor::Stream awaited)
 {
     if (!status)
-        status = vendor::record(finished, stream);
+        status = vendor::record(finished, awaited);
     if (!status)
         status = vendor::wait(finished);
 }
@@ -102,24 +107,32 @@ static __global__ void deliver(Results results, uint32_t *arrival)
 void Card::end_results()
 {
     launch(deliver, 1, 256, 0, results, arrival(ended));
-    if (++ended % group == 0 && !status)
-        status = vendor::record(arrived[ended % SOLVER_DEPTH_MAX], stream);
+    Timing &timing = timings[ended++ % SOLVER_DEPTH_MAX];
+    if (!status)
+        status = vendor::record(timing.arrived, stream);
+    timing.launched_at = uv_hrtime() * 1e-9;
+    if (!status)
+        status = vendor::record(timing.launched, idle_stream);
 }
 
 bool Card::collect(findings *findings, error *error)
 {
-    if (collected == awaited) {
-        uint64_t group_end = (collected / group + 1) * group;
-        awaited = std::min(group_end, ended);
-        if (awaited < group_end)
-            finish();
-        else if (!status)
-            status = vendor::wait(arrived[awaited % SOLVER_DEPTH_MAX]);
+    const Timing &timing = timings[collected % SOLVER_DEPTH_MAX];
+    float milliseconds = 0;
+    if (!status)
+        status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
+    if (status == vendor::not_ready) {
+        status = vendor::hold_until(idle_stream, timing.arrived);
+        sleep_through(idle_stream);
+        if (!status)
+            status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
     }
     if (!healthy(error))
         return false;
+    double began = std::max(last_arrived_at, timing.launched_at);
+    last_arrived_at = std::max(began, timing.launched_at + milliseconds * 1e-3);
     const uint32_t *found = arrival(collected++);
     uint32_t count = std::min(found[0], results.capacity);
-    *findings = {found + 1, count, found[0] - count, false};
+    *findings = {found + 1, count, found[0] - count, false, began, last_arrived_at};
     return true;
 }

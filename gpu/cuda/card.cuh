@@ -96,7 +96,21 @@ public:
         if (!status && shared > vendor::shared_granted_unasked && granted.insert((const void *)kernel).second)
             status = vendor::grant_shared(kernel, shared);
         if (!status)
-            status = vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
+            status = writes_routine ? routine.append(kernel, blocks, threads, shared, arguments...)
+                                    : vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
+    }
+
+    // For a solver's one run of launches that is the same in every search: only the first call asks
+    // `launches`.
+    template <class Launches>
+    void launch_routine(Launches launches)
+    {
+        writes_routine = true;
+        if (routine.is_empty())
+            launches();
+        writes_routine = false;
+        if (!status)
+            status = routine.launch(stream);
     }
 
     template <class Kernel>
@@ -110,20 +124,18 @@ public:
 
     // Between the host and the card, either way. Unlike the rest, it waits, as `finish` does.
     void copy(void *to, const void *from, size_t bytes);
-    void finish();
+    void finish() { sleep_through(stream); }
 
     // Where a search's kernels report its candidates. `end_results` follows the last of them.
     Results result_buffer() const { return results; }
     void end_results();
-
-    // `collect` then sleeps until that many searches have ended, or all that there are.
-    void wake_every(unsigned searches) { group = searches; }
 
     uint64_t results_under_way() const { return ended - collected; }
     bool collect(findings *findings, error *error);
     bool healthy(error *error) const { return !status || vendor::explain(status, error); }
 
 private:
+    void sleep_through(vendor::Stream awaited);
     bool allocate_bytes(size_t bytes, error *error);
     size_t result_words() const { return 1 + size_t(results.capacity) * results.candidate_words; }
     uint32_t *arrival(uint64_t search) const { return arrivals + search % SOLVER_DEPTH_MAX * result_words(); }
@@ -134,14 +146,23 @@ private:
     vendor::Stream stream = nullptr;
     std::vector<void *> allocations;
     std::set<const void *> granted; // the kernels that have been granted their shared memory
+    vendor::Routine routine;
+    bool writes_routine = false;
     size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
     bool limited_by_operator = false;
     Results results = {};
     uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
-    vendor::Event arrived[SOLVER_DEPTH_MAX] = {}; // for each count of searches that ends a group
     vendor::Event finished = nullptr;
-    unsigned group = 1;
-    uint64_t ended = 0, awaited = 0, collected = 0;
+    uint64_t ended = 0, collected = 0;
+
+    // Events are timed by the card's clock. One in a stream with no work happens at once, and so ties that
+    // clock to the host's.
+    vendor::Stream idle_stream = nullptr;
+    struct Timing {
+        double launched_at;
+        vendor::Event launched, arrived;
+    } timings[SOLVER_DEPTH_MAX] = {};
+    double last_arrived_at = 0;
 };
 
 // The base of every CUDA solver. A subclass adds `bool create(setup, error)` and `void queue(search)`.
@@ -156,7 +177,7 @@ template <class Solver>
 constexpr solver_ops solver_ops_of = {
     [](const solver_setup *setup, error *error) -> solver * {
         auto *self = new (must(malloc(sizeof(Solver)))) Solver();
-        self->depth = 2;
+        self->depth = SOLVER_DEPTH_MAX;
         self->batch = 1;
         if (self->create(*setup, error)) {
             self->memory_bytes = self->card.allocated();

@@ -7,13 +7,11 @@ namespace
 struct Equihash144 : VariantDefaults {
     static constexpr int n = 144, k = 5, leaf_bits = 25, bucket_bits = 16;
     static constexpr int early_warps = 2, early_rounds = 2;
-    static constexpr Stride stride = Stride::grouped;
 };
 
 struct Equihash192 : VariantDefaults {
     static constexpr int n = 192, k = 7, leaf_bits = 25, bucket_bits = 16;
     static constexpr int early_warps = 4, early_rounds = 4;
-    static constexpr Stride stride = Stride::grouped;
 };
 
 struct LeanEquihash144 : Equihash144 {
@@ -46,13 +44,11 @@ struct BeamHash2 : BeamHash1 {
 // Each round doubles the relative spread of the list's size: after eight it is a tenth.
 struct Equihash200 : VariantDefaults {
     static constexpr int n = 200, k = 9, leaf_bits = 21, bucket_bits = 12, bin_bits = 8;
-    static constexpr Stride stride = Stride::deep;
     static constexpr int slots = 704, pairs = 896, last_pairs = 640;
 };
 
 struct Equihash96 : VariantDefaults {
     static constexpr int n = 96, k = 5, leaf_bits = 17, bucket_bits = 8, bin_bits = 6;
-    static constexpr Stride stride = Stride::deep;
     static constexpr int slots = 640, pairs = 832, last_pairs = 576;
 };
 

@@ -104,11 +104,14 @@ __global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, 
 inline void KeyCells::launch_sort(Card &card) const
 {
     uint32_t blocks = together * fan, threads = CellSpace::threads;
-    for (uint32_t first = 0; first < cell_count; first += together * buckets) {
-        card.launch(split_cells<true>, blocks, threads, sizeof(CellSpace),
-                    reinterpret_cast<const uint4 *>(keys + first * mean), halfway);
-        card.launch(split_cells<false>, blocks, threads, sizeof(CellSpace), halfway, sorted + first * parts);
-    }
+    card.launch_routine([&] {
+        for (uint32_t first = 0; first < cell_count; first += together * buckets) {
+            card.launch(split_cells<true>, blocks, threads, sizeof(CellSpace),
+                        reinterpret_cast<const uint4 *>(keys + first * mean), halfway);
+            card.launch(split_cells<false>, blocks, threads, sizeof(CellSpace), halfway,
+                        sorted + first * parts);
+        }
+    });
 }
 
 // The indices in one bucket whose keys occur more than once: the others, an eighth, can be in no pair.

@@ -4,14 +4,7 @@
 
 #include "gpu/cuda/card.cuh"
 
-// How a solver keeps in step with its thread. A wake costs the host a quarter of a millisecond.
-enum class Stride {
-    single,  // one search runs, one waits behind it, and one is held
-    grouped, // likewise, but a large card is done so soon that it wakes the thread only for every fourth
-    deep,    // searches are so short that the host needs a long queue to check the richer ones
-};
-
-// `Stages` has `stride`, `candidates_max`, `lay_out(arena)`, `hash(card, puzzle)`, and `search(card, next)`,
+// `Stages` has `candidates_max`, `lay_out(arena)`, `hash(card, puzzle)`, and `search(card, next)`,
 // which also hashes the next puzzle if there is one. So a search is launched when the next is queued, or its
 // results are asked for.
 template <class Stages>
@@ -21,10 +14,6 @@ struct Pipeline : CardSolver {
 
     bool create(const solver_setup &setup, error *error)
     {
-        constexpr int large = 100;
-        unsigned group = Stages::stride == Stride::grouped && setup.device->multiprocessors >= large ? 4 : 1;
-        card.wake_every(group);
-        depth = Stages::stride == Stride::deep ? unsigned(SOLVER_DEPTH_MAX) : group + 2;
         overlaps = true;
         return card.open(setup, Stages::candidates_max, error) &&
                card.allocate([&](Arena &arena) { stages.lay_out(arena); }, error);

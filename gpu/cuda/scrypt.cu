@@ -1,7 +1,7 @@
 // scrypt with N = 1024, r = 1 and p = 1 (RFC 7914), a hash to each thread.
 //
 // A warp's scratchpad holds its 32 lines of step 0, then those of step 1, and so on. Lines pass through
-// shared memory on the way in and out, so that eight lanes move each as one whole 128-byte request.
+// shared memory on the way in and out, so that each moves as one whole 128-byte request.
 #include <algorithm>
 
 #include "gpu/cuda/hits.cuh"
@@ -14,7 +14,8 @@ using namespace sha256;
 using vendor::warp_size;
 
 constexpr int steps = 1024, line_parts = 8, threads = 128, blocks_per_sm = 4;
-constexpr size_t warp_parts = warp_size * line_parts, block_parts = size_t(threads) * steps * line_parts;
+constexpr uint32_t warp_parts = warp_size * line_parts;
+constexpr size_t block_parts = size_t(threads) * steps * line_parts;
 
 using Line = Bits<4 * line_parts>;
 
@@ -150,58 +151,44 @@ struct Scratchpad {
 
     DEVICE void write(uint32_t step, const Line &line) const
     {
+        vendor::release_warp_stores();
 #pragma unroll
         for (int part = 0; part < line_parts; part++)
-            staged(vendor::lane(), part) = part_of(line, part);
-        __syncwarp();
-#pragma unroll
-        for (int turn = 0; turn < line_parts; turn++)
-            *stored(step, turn) = staged(owner(turn), own_part());
-        __syncwarp();
+            staged(part) = part_of(line, part);
+        vendor::start_warp_store<warp_parts>(lines + step * warp_parts, staging);
     }
 
+    // In each turn a lane moves one part of another lane's line.
     DEVICE Line read(uint32_t step) const
     {
 #pragma unroll
-        for (int turn = 0; turn < line_parts; turn++)
-            vendor::start_copy(&staged(owner(turn), own_part()),
-                               stored(vendor::from_lane(step, owner(turn)), turn));
+        for (int turn = 0; turn < line_parts; turn++) {
+            uint32_t place = turn * warp_size + threadIdx.x % warp_size;
+            uint32_t owners_step = vendor::from_lane(step, place / line_parts);
+            vendor::start_copy(staging + place, lines + (owners_step * warp_parts + place));
+        }
         vendor::finish_copies();
         __syncwarp();
-        Line line = gather<Line>([&](int part) { return staged(vendor::lane(), part); });
+        Line line = gather<Line>([&](int part) { return staged(part); });
         __syncwarp();
         return line;
     }
 
 private:
-    // In each turn a lane moves one part of another lane's line.
-    static DEVICE uint32_t owner(int turn)
+    // Eight lanes keep their parts in eight orders, so that the same part of all falls on different banks.
+    DEVICE uint4 &staged(uint32_t part) const
     {
-        return turn * (warp_size / line_parts) + uint32_t(vendor::lane()) / line_parts;
-    }
-    static DEVICE uint32_t own_part()
-    {
-        return threadIdx.x % line_parts;
-    }
-
-    DEVICE uint4 *stored(uint32_t step, int turn) const
-    {
-        return lines + vendor::lane() + step * uint32_t(warp_parts) + turn * warp_size;
-    }
-
-    // A gap after each line spreads the same part of eight lines over all the banks.
-    DEVICE uint4 &staged(uint32_t lane, uint32_t part) const
-    {
-        return staging[lane * (line_parts + 1) + part];
+        return staging[vendor::lane() * line_parts + (part ^ threadIdx.x % line_parts)];
     }
 };
 
 __global__ void __launch_bounds__(threads, blocks_per_sm)
     search_scrypt(Header header, uint4 *memory, Hits hits)
 {
-    __shared__ uint4 staging[threads / warp_size][warp_size * (line_parts + 1)];
+    __shared__ __align__(128) uint4 staging[threads / warp_size][warp_parts];
     uint32_t thread = blockIdx.x * threads + threadIdx.x;
-    Scratchpad pad = {memory + thread / warp_size * (steps * warp_parts), staging[threadIdx.x / warp_size]};
+    Scratchpad pad = {memory + size_t(thread / warp_size) * (steps * warp_parts),
+                      staging[threadIdx.x / warp_size]};
 
     Line line = expand(header, header.nonce_word(thread));
 #pragma unroll 1
@@ -209,6 +196,7 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
         pad.write(step, line);
         block_mix(line);
     }
+    vendor::finish_warp_stores();
 #pragma unroll 1
     for (int step = 0; step < steps; step++) {
         line = line ^ pad.read(line.words[16] % steps);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <type_traits>
 
 #include <cuda_runtime.h>
 
@@ -74,6 +75,46 @@ DEVICE void finish_copies()
 #endif
 }
 
+// The whole warp calls these three. The first starts to copy `Parts` from shared to global memory. From
+// Hopper on an engine does that, on less power than the lanes would take.
+template <int Parts>
+DEVICE void start_warp_store(uint4 *global, const uint4 *shared)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+    if (lane() == 0)
+        asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+                     "cp.async.bulk.commit_group;" ::"l"(global),
+                     "r"(uint32_t(__cvta_generic_to_shared(shared))), "n"(Parts * sizeof(uint4))
+                     : "memory");
+#else
+    __syncwarp();
+#pragma unroll
+    for (int first = 0; first < Parts; first += warp_size)
+        global[first + lane()] = shared[first + lane()];
+#endif
+}
+
+// Waits until the shared memory may be written again.
+DEVICE void release_warp_stores()
+{
+#if __CUDA_ARCH__ >= 900
+    if (lane() == 0)
+        asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+#endif
+    __syncwarp();
+}
+
+// Waits until the global memory may be read, too.
+DEVICE void finish_warp_stores()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.wait_group 0; fence.proxy.async;" ::: "memory");
+#endif
+    __syncwarp();
+}
+
 DEVICE uint64_t from_halves(uint32_t low, uint32_t high)
 {
     uint64_t whole;
@@ -125,7 +166,7 @@ DEVICE void prefetch(const void *global)
 using Status = cudaError_t;
 using Stream = cudaStream_t;
 using Event = cudaEvent_t;
-constexpr Status success = cudaSuccess;
+constexpr Status success = cudaSuccess, not_ready = cudaErrorNotReady;
 
 // Says what went wrong and what cures it. Returns false.
 inline bool explain(Status status, error *error)
@@ -205,10 +246,21 @@ inline Status create(Stream *stream)
     return cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking);
 }
 
-// A thread that waits for such an event sleeps.
-inline Status create(Event *event)
+// A thread that waits for such an event sleeps. Each interrupts the host as it happens, awaited or not.
+inline Status create_alarm(Event *event)
 {
     return cudaEventCreateWithFlags(event, cudaEventBlockingSync | cudaEventDisableTiming);
+}
+
+// Such an event only notes the card's time.
+inline Status create_mark(Event *event)
+{
+    return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
+
+inline Status hold_until(Stream stream, Event event)
+{
+    return cudaStreamWaitEvent(stream, event, cudaEventWaitDefault);
 }
 
 constexpr Status (*allocate)(void **, size_t) = cudaMalloc;
@@ -220,6 +272,7 @@ constexpr auto destroy_event = cudaEventDestroy;
 constexpr auto fill = cudaMemsetAsync;
 constexpr auto record = cudaEventRecord;
 constexpr auto wait = cudaEventSynchronize;
+constexpr auto milliseconds_between = cudaEventElapsedTime;
 
 // The blocks of a kernel that one multiprocessor runs at once.
 template <class Kernel>
@@ -249,5 +302,45 @@ Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, 
     kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
     return cudaGetLastError();
 }
+
+// Launches that are written down once, and then cost the host as little as one. It is not captured from a
+// stream, since another worker's cudaFree could break a capture.
+class Routine
+{
+public:
+    Routine() = default;
+    Routine(const Routine &) = delete;
+    ~Routine()
+    {
+        if (ready)
+            cudaGraphExecDestroy(ready);
+        if (graph)
+            cudaGraphDestroy(graph);
+    }
+
+    bool is_empty() const { return !last; }
+
+    template <class... Parameters>
+    Status append(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, unsigned shared_bytes,
+                  std::common_type_t<Parameters>... arguments)
+    {
+        void *addresses[] = {&arguments...};
+        cudaKernelNodeParams launch = {(void *)kernel, blocks, threads, shared_bytes, addresses, nullptr};
+        cudaGraphNode_t before = last;
+        Status status = graph ? success : cudaGraphCreate(&graph, 0);
+        return status ? status : cudaGraphAddKernelNode(&last, graph, &before, before ? 1 : 0, &launch);
+    }
+
+    Status launch(Stream stream)
+    {
+        Status status = ready ? success : cudaGraphInstantiate(&ready, graph, 0);
+        return status ? status : cudaGraphLaunch(ready, stream);
+    }
+
+private:
+    cudaGraph_t graph = nullptr;
+    cudaGraphNode_t last = nullptr;
+    cudaGraphExec_t ready = nullptr;
+};
 
 } // namespace vendor

@@ -164,7 +164,6 @@ __global__ void __launch_bounds__(Recovery<V>::threads) recover(WagnerMemory<V> 
 template <class V>
 struct WagnerStages {
     static constexpr uint32_t candidates_max = 24;
-    static constexpr Stride stride = V::stride;
 
     WagnerMemory<V> memory;
 

@@ -13,10 +13,11 @@ template <class V>
 class Leaves
 {
     using Plan = LayerPlan<V, 0>;
-    static constexpr int leaf_bytes = (V::n + 7) / 8, per_digest = 512 / V::n, sum_group = 16;
+    using Memory = WagnerMemory<V>;
+    static constexpr int leaf_bytes = Memory::leaf_bytes, per_digest = Memory::leaves_per_digest;
+    static constexpr int digest_parts = Memory::digest_parts, sum_group = 16;
     static constexpr uint32_t count = 1U << V::leaf_bits, digests = blocks_for(count, per_digest);
     static constexpr uint32_t warp = vendor::warp_size, stride = warp << V::bucket_bits;
-    static constexpr int digest_parts = WagnerMemory<V>::digest_parts;
     static_assert(V::early_warps * stride <= digests && V::early_warps % V::early_rounds == 0);
 
 public:
@@ -24,7 +25,7 @@ public:
     static constexpr uint32_t threads = warp * blocks_for(digests, stride);
 
     // `memory` is that of the search that will use the leaves.
-    Leaves(const puzzle *puzzle, const WagnerMemory<V> &memory)
+    Leaves(const puzzle *puzzle, const Memory &memory)
         : wanted(puzzle), out(memory.template layer<0>()), early_digests(memory.early_digests)
     {
         if (!puzzle)

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "gpu/cuda/pair_list.cuh"
-#include "gpu/cuda/pipeline.cuh"
 
 // What a variant's description leaves unsaid.
 struct VariantDefaults {
@@ -21,7 +20,6 @@ struct VariantDefaults {
     static constexpr int leaf_slots = 0, leaf_pairs = 0; // where layer 0 differs
     static constexpr int threads = 256;
     static constexpr int bin_bits = 10;
-    static constexpr Stride stride = Stride::single;
 
     static constexpr bool lean = false; // records have 16 bytes where they can, and not 32
     // What the table that is spare at the end of a search takes: the next nonce's leaves, or else the last
@@ -91,7 +89,8 @@ struct WagnerMemory {
     using Last = LayerPlan<V, last>;
     static constexpr int spare = lowest_clear_bit(Last::anchored_tables | 1U << Last::table);
 
-    static constexpr int digest_parts = (512 / V::n * ((V::n + 7) / 8) + 15) / 16;
+    static constexpr int leaf_bytes = (V::n + 7) / 8, leaves_per_digest = 512 / V::n;
+    static constexpr int digest_parts = blocks_for(leaves_per_digest * leaf_bytes, sizeof(uint4));
 
     uint4 *tables[last + 2], *early_digests;
     uint32_t *counts[last + 1];

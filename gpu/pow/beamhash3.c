@@ -61,9 +61,10 @@ static void derive_key(const struct proof *proof, uint8_t key[32])
 static void mix(struct node *node, unsigned width, const uint32_t *indices, unsigned count)
 {
     struct node line = *node;
-    for (unsigned bit = 0; bit < count * INDEX_BITS && width + bit < 512; bit++) {
-        uint64_t value = indices[bit / INDEX_BITS] >> bit % INDEX_BITS & 1;
-        line.words[(width + bit) / 64] |= value << (width + bit) % 64;
+    for (unsigned i = 0, at = width; i < count && at < 512; i++, at += INDEX_BITS) {
+        line.words[at / 64] |= (uint64_t)indices[i] << at % 64;
+        if (at % 64 + INDEX_BITS > 64 && at / 64 < 7)
+            line.words[at / 64 + 1] |= indices[i] >> (64 - at % 64);
     }
     uint64_t sum = 0;
     for (unsigned i = 0; i < 8; i++)

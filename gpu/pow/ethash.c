@@ -105,29 +105,30 @@ static void fold(struct ethash_item *mix, const struct ethash_item *data)
         mix->words[word] = fnv(mix->words[word], data->words[word]);
 }
 
-// Both items of a page go in step, so that their reads of the cache wait side by side.
-static void make_page(const struct ethash_cache *cache, uint32_t page, struct ethash_item items[2])
+// The items go in step, so that their reads of the cache wait side by side.
+static void make_items(const struct ethash_cache *cache, uint32_t first, uint32_t count,
+                       struct ethash_item *items)
 {
-    for (uint32_t half = 0, index = 2 * page; half < 2; half++, index++) {
-        items[half] = cache->items[index % cache->count];
-        items[half].words[0] ^= index;
-        keccak(&items[half], sizeof *items, &items[half], sizeof *items);
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = cache->items[(first + i) % cache->count];
+        items[i].words[0] ^= first + i;
+        keccak(&items[i], sizeof *items, &items[i], sizeof *items);
     }
     for (uint32_t parent = 0; parent < PARENTS; parent++)
-        for (uint32_t half = 0, index = 2 * page; half < 2; half++, index++) {
+        for (uint32_t i = 0; i < count; i++) {
             struct ethash_item data =
-                cache->items[fnv(index ^ parent, items[half].words[parent % 16]) % cache->count];
-            fold(&items[half], &data);
+                cache->items[fnv((first + i) ^ parent, items[i].words[parent % 16]) % cache->count];
+            fold(&items[i], &data);
         }
-    for (uint32_t half = 0; half < 2; half++)
-        keccak(&items[half], sizeof *items, &items[half], sizeof *items);
+    for (uint32_t i = 0; i < count; i++)
+        keccak(&items[i], sizeof *items, &items[i], sizeof *items);
 }
 
 struct ethash_item ethash_dag_item(const struct ethash_cache *cache, uint32_t index)
 {
-    struct ethash_item items[2];
-    make_page(cache, index / 2, items);
-    return items[index % 2];
+    struct ethash_item item;
+    make_items(cache, index, 1, &item);
+    return item;
 }
 
 void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash256 *hash)
@@ -144,7 +145,7 @@ void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash2
         uint32_t chosen = mix[access / 16 % 2].words[access % 16];
         uint32_t page = fnv(access ^ seed.words[0], chosen) % puzzle->cache->pages;
         struct ethash_item items[2];
-        make_page(puzzle->cache, page, items);
+        make_items(puzzle->cache, 2 * page, 2, items);
         for (uint32_t half = 0; half < 2; half++)
             fold(&mix[half], &items[half]);
     }

@@ -58,6 +58,7 @@ class EasyPool:
                 self.peer, _ = self.listener.accept()
             except OSError:
                 return
+            self.peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             with self.peer, self.peer.makefile("rb") as lines, contextlib.suppress(OSError):
                 for line in lines:
                     if line.endswith(b"\n"):

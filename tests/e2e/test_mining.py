@@ -26,6 +26,17 @@ class Mining(RigCase):
         self.assertEqual(len(set(pool.shares)), len(pool.shares))
         self.assertRegex(adit.last_report(), r"total: .* rejected 0, stale \d+, invalid 0")
 
+    def test_a_card_that_times_its_searches_mines_on_and_tells_when_it_began_each_job(self):
+        self.set_gpus("timed")
+        pool = self.pool(work=2)
+        adit = self.mine(pool, "--verbose", "--layout", "lean")
+        for job in (1, 2, 3):
+            adit.wait_for(rf"gpu0: began job {job} [\d.]+ ms after it came, in a launch of [\d.]+ ms")
+            pool.wait_for_shares(10)
+            pool.send_job()
+        self.assertEqual(adit.stop(), 0)
+        self.assertEqual(len(adit.matches("began job [123] ")), 3)
+
     def test_few_nonces_are_searched_once_and_then_it_waits(self):
         pool = self.pool(prefix="00" * 6)
         adit = self.mine(pool, "-d", "cpu:1,cpu:1,cpu:1", algo="beam")

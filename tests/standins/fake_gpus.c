@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "gpu/pow/ethash.h"
+#include "stratum/clock.h"
 #include "tests/standins/standins.h"
 
 enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, WIDE_SHARED_BYTES = 96 * 1024 };
@@ -143,6 +144,7 @@ static void falsify(struct fake *self, struct findings *findings)
 static bool collect(struct solver *solver, struct findings *findings, struct error *error)
 {
     struct fake *self = (struct fake *)solver;
+    double began = clock_now();
     uv_sleep(behaves(self->ordinal, "crawl") ? CRAWL_MILLISECONDS : SEARCH_MILLISECONDS);
     if (behaves(self->ordinal, "hang"))
         block_for_ever();
@@ -154,6 +156,10 @@ static bool collect(struct solver *solver, struct findings *findings, struct err
         !self->host->ops->collect(self->host, findings, error))
         return false;
     self->fruitful += findings->count > 0;
+    if (behaves(self->ordinal, "timed")) {
+        findings->began = began;
+        findings->ended = clock_now();
+    }
     falsify(self, findings);
     return true;
 }

@@ -8,6 +8,7 @@
 // GPU-0000000n-0000-0000-0000-000000000000, and runs a host solver. Its file is read afresh for each search:
 //
 //     good     works
+//     timed    works, and times its searches as a real card does
 //     small    has 512 MiB, too little for any layout
 //     foreign  refuses to launch, as a card does that the build has no code for
 //     mute     blocks the driver as it lists the cards
