@@ -53,9 +53,9 @@ def hash_search(algo: str, title: str, peer: Peer, limit: float | None, profiled
 CASES = [
     *both_layouts(Case("beamhash3", "BeamHash III", Peer("X-Miner", every(11.80)), every(6.0), nonces=5000)),
     *both_layouts(Case("equihash192_7", "Equihash 192,7", Peer("KrgnMiner", every(15.62)),
-                       by_scatters(6, 2**25))),
+                       by_scatters(6, 2**25), nonces=5000)),
     *both_layouts(Case("equihash144_5", "Equihash 144,5", Peer("gominer", every(9.09)),
-                       by_scatters(4, 2**25))),
+                       by_scatters(4, 2**25), nonces=5000)),
     Case("beamhash1", "Equihash 150,5", Peer("beam-cuda-miner", every(17.48)), by_scatters(4, 2**26)),
     Case("beamhash2", "BeamHash II", None, by_scatters(3, 2**26)),
     Case("equihash125_4", "Equihash 125,4", None, by_scatters(3, 2**26)),

@@ -6,7 +6,7 @@
 
 // A job that comes within the lead waits for one more search, so the lead is as short as the host allows. It
 // doubles each time that the card has run dry, and halves again in a few seconds.
-static const double lead_least = 0.001, lead_most = 0.008, lead_decay_seconds = 4;
+static const double lead_least = 0.00025, lead_most = 0.008, lead_decay_seconds = 4;
 
 // A wake can cost the host a quarter of a millisecond. Shorter searches than this get only one each.
 static const double long_search_seconds = 0.016;

@@ -12,7 +12,7 @@ struct task {
     struct search search;
     struct job *job;
     struct spot spot;
-    double posted_at; // the job
+    double posted_at; // when the job came
 };
 
 // What came of a search. A repeated candidate counts once.

@@ -63,7 +63,7 @@ START_TEST(a_long_search_is_queued_just_in_time_and_collected_as_it_ends)
 {
     struct outcome outcome = run_settled(1, 0.030, 0);
     ck_assert_double_eq(outcome.idle, 0);
-    ck_assert_double_eq_tol(outcome.longest_lead, 0.001, 1e-9);
+    ck_assert_double_eq_tol(outcome.longest_lead, 0.00025, 1e-9);
     ck_assert_uint_eq(outcome.wakes, 4000);
 }
 END_TEST
@@ -72,7 +72,7 @@ START_TEST(a_short_search_is_queued_just_in_time_with_one_wake)
 {
     struct outcome outcome = run_settled(1, 0.007, 0);
     ck_assert_double_eq(outcome.idle, 0);
-    ck_assert_double_eq_tol(outcome.longest_lead, 0.001, 1e-9);
+    ck_assert_double_eq_tol(outcome.longest_lead, 0.00025, 1e-9);
     ck_assert_uint_eq(outcome.wakes, 2000);
 }
 END_TEST
@@ -87,7 +87,7 @@ END_TEST
 START_TEST(a_slow_host_gets_a_longer_lead_until_it_recovers)
 {
     ck_assert_double_lt(run_settled(1, 0.007, 0.003).idle, 2000 * 0.007 * 1e-4);
-    ck_assert_double_eq_tol(run_settled(1, 0.007, 0).longest_lead, 0.001, 1e-9);
+    ck_assert_double_eq_tol(run_settled(1, 0.007, 0).longest_lead, 0.00025, 1e-9);
 }
 END_TEST
 
@@ -114,7 +114,7 @@ START_TEST(the_card_never_waits_when_searches_change_size)
     run_settled(100, 0.020, 0);
     ck_assert_double_eq(run(20, 50, 0.010, 0).idle, 0);
     ck_assert_double_eq(run(20, 100000, 0.030, 0).idle, 0);
-    ck_assert_double_eq_tol(run(20, 100000, 0.030, 0).longest_lead, 0.001, 1e-9);
+    ck_assert_double_eq_tol(run(20, 100000, 0.030, 0).longest_lead, 0.00025, 1e-9);
 }
 END_TEST
 
@@ -122,7 +122,7 @@ START_TEST(the_short_end_of_a_range_does_not_lengthen_the_queue)
 {
     run_settled(1000, 0.030, 0);
     run(1, 100, 0.003, 0);
-    ck_assert_double_eq_tol(run(20, 1000, 0.030, 0).longest_lead, 0.001, 1e-9);
+    ck_assert_double_eq_tol(run(20, 1000, 0.030, 0).longest_lead, 0.00025, 1e-9);
 }
 END_TEST
 
