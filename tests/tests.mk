@@ -21,7 +21,7 @@ $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 
 # Kernels that fault on purpose, for a trial of the recovery on a real GPU.
 $(BUILD)/adit-faulty: $(MAIN) $(BACKENDS) $(call objects,tests/gpu_faults/out_of_bounds.cu) $(BUILD)/core.a
-	$(LINK) -Wl,--wrap=cudaEventSynchronize $(CUDA_LIBS) $(ALL_LIBS)
+	$(LINK) -Wl,--wrap=cudaEventRecord $(CUDA_LIBS) $(ALL_LIBS)
 
 $(BUILD)/unit-tests: $(UNIT_TESTS) $(STANDINS)
 $(BUILD)/layout-tests: $(LAYOUT_TESTS)

@@ -3,19 +3,19 @@
 
 #include <cuda_runtime.h>
 
-constexpr unsigned healthy_waits = 100;
+constexpr unsigned healthy_records = 600;
 
 __global__ void write_out_of_bounds(unsigned *nowhere)
 {
     *nowhere = 1;
 }
 
-extern "C" cudaError_t __real_cudaEventSynchronize(cudaEvent_t event);
+extern "C" cudaError_t __real_cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 
-extern "C" cudaError_t __wrap_cudaEventSynchronize(cudaEvent_t event)
+extern "C" cudaError_t __wrap_cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    static std::atomic<unsigned> waits;
-    if (++waits == healthy_waits)
+    static std::atomic<unsigned> records;
+    if (++records == healthy_records)
         write_out_of_bounds<<<1, 1>>>(nullptr);
-    return __real_cudaEventSynchronize(event);
+    return __real_cudaEventRecord(event, stream);
 }
