@@ -49,7 +49,8 @@ def main() -> int:
     parser.add_argument("--device", default="0", help="one GPU")
     parser.add_argument("--jobs", type=int, default=100, help="at least 2")
     options = parser.parse_args()
-    log = mine_jobs([options.adit, "-a", options.algo, "-d", options.device], options.jobs)
+    personal = ["--pers", "ZcashPoW"] if options.algo in ("equihash144_5", "equihash192_7") else []
+    log = mine_jobs([options.adit, "-a", options.algo, "-d", options.device, *personal], options.jobs)
     times = [(float(delay) / 1e3, float(launch) / 1e3) for delay, launch in BEGAN.findall(log)[1:]]
     if len(times) < 2:
         sys.exit("the log tells of no jobs: only a GPU times its searches")
