@@ -118,15 +118,16 @@ void Card::end_results()
 bool Card::collect(findings *findings, error *error)
 {
     const Timing &timing = timings[collected % SOLVER_DEPTH_MAX];
-    float milliseconds = 0;
-    if (!status)
-        status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
+    for (vendor::Event event : {timing.launched, timing.arrived})
+        if (!status)
+            status = vendor::query(event);
     if (status == vendor::not_ready) {
         status = vendor::hold_until(idle_stream, timing.arrived);
         sleep_through(idle_stream);
-        if (!status)
-            status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
     }
+    float milliseconds = 0;
+    if (!status)
+        status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
     if (!healthy(error))
         return false;
     double began = std::max(last_arrived_at, timing.launched_at);

@@ -271,6 +271,7 @@ constexpr auto destroy_stream = cudaStreamDestroy;
 constexpr auto destroy_event = cudaEventDestroy;
 constexpr auto fill = cudaMemsetAsync;
 constexpr auto record = cudaEventRecord;
+constexpr auto query = cudaEventQuery;
 constexpr auto wait = cudaEventSynchronize;
 constexpr auto milliseconds_between = cudaEventElapsedTime;
 
