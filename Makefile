@@ -45,7 +45,7 @@ NVCC_FLAGS := -std=c++17 -O3 -I. --threads 2 -Wno-deprecated-gpu-targets \
 	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))
 CUDA_LIBS := $(addprefix -L,$(wildcard $(CUDA_ROOT)/targets/*/lib $(CUDA_ROOT)/lib64)) -lcudart_static -lstdc++
-BACKENDS += $(call objects,$(wildcard gpu/cuda/*.cu))
+BACKENDS += $(call objects,$(call sources,gpu,*.cu))
 $(call objects,gpu/backends.c): DEFINES := -DADIT_CUDA
 endif
 
@@ -97,7 +97,7 @@ demo:
 	$(BUILD)/adit demo
 
 bench: $(BUILD)/adit
-	ADIT_BUILD=$(abspath $(BUILD)) python3 bench/run.py
+	ADIT_BUILD=$(abspath $(BUILD)) python3 tests/bench/run.py
 
 clean:
 	rm -rf $(BUILD)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 static const struct coin coins[] = {
     {"BEAM", NULL, "Beam", "beam", NULL},

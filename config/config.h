@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 enum { DEVICE_CHOICES_MAX = 64, WARNINGS_MAX = 16, WARNING_SIZE = 256 };

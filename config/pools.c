@@ -6,7 +6,7 @@
 #include "config/spelling.h"
 #include "config/url.h"
 #include "config/values.h"
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 
 // Each miner has its own names for Ethash's dialects, and pools' pages copy them.
 static const struct scheme {

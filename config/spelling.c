@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 enum { COMPARED_MAX = 40 };
 

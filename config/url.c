@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "config/values.h"
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 

@@ -1,7 +1,7 @@
 // Addresses of pools, proxies and the status endpoint: [SCHEME://][USER[:PASSWORD]@]HOST[:PORT][/]
 #pragma once
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 struct url {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "config/url.h"
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 
 const char *value_scan_number(const char *text, int base, uint64_t *number)
 {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/log.h"
-#include "daemon/thread.h"
+#include "daemon/system/log.h"
+#include "daemon/system/thread.h"
 #include "gpu/solver.h"
 
 // A slot with users but no cache is being built. A thread holds one cache at most, so there is always room.

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 
 // The header is the bytes 0, 1, 2 and so on, and the personalisation is ZcashPoW where none is customary.
 // SHAllenge has its blank header. The host solvers found these sets, and separate verifiers confirmed them.

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "daemon/thread.h"
-#include "stratum/clock.h"
+#include "daemon/system/thread.h"
+#include "gpu/base/clock.h"
 
 // The survey's thread owns the last three until `done`; then they never change.
 static struct {

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "daemon/commands.h"
-#include "daemon/log.h"
-#include "daemon/process.h"
+#include "daemon/commands/commands.h"
+#include "daemon/system/log.h"
+#include "daemon/system/process.h"
 
 // A command that runs until it is stopped takes a signal as the end of its work. The others die of it, so
 // that half a check is never taken for a passed one.

@@ -5,14 +5,14 @@
 #include <systemd/sd-daemon.h>
 
 #include "config/coins.h"
-#include "daemon/accounts.h"
-#include "daemon/api/api.h"
-#include "daemon/commands.h"
-#include "daemon/log.h"
-#include "daemon/process.h"
+#include "daemon/commands/commands.h"
 #include "daemon/reload.h"
-#include "daemon/report.h"
-#include "stratum/clock.h"
+#include "daemon/status/http.h"
+#include "daemon/status/log_report.h"
+#include "daemon/status/snapshot.h"
+#include "daemon/system/log.h"
+#include "daemon/system/process.h"
+#include "gpu/base/clock.h"
 
 // For the verdicts that are still out at a stop. The rest of the deadline is for closing down.
 static const double settling_seconds = 0.7;

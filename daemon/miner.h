@@ -3,8 +3,8 @@
 
 #include <uv.h>
 
-#include "daemon/devices.h"
-#include "daemon/status.h"
+#include "daemon/device_selection.h"
+#include "daemon/status/status.h"
 
 // Starts the workers. The arguments outlast the miner. With `config->shares` it stops at that many accepted
 // ones.

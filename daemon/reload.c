@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/commands.h"
-#include "daemon/devices.h"
-#include "daemon/process.h"
+#include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
+#include "daemon/system/process.h"
 
 static bool has_same_workers(const struct config *a, const struct config *b)
 {

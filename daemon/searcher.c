@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/log.h"
-#include "gpu/pow/bytes.h"
+#include "daemon/system/log.h"
+#include "gpu/base/bytes.h"
 
 // With 16 hits expected, the chance of more than HITS_MAX is below 10^-60.
 enum { HITS_EXPECTED_MAX = 16, NONCE_ALIGNMENT = 4096 };

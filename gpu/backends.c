@@ -2,7 +2,7 @@
 #include "gpu/dag_trial.h"
 #include "gpu/host/solvers.h"
 #ifdef ADIT_CUDA
-#include "gpu/cuda/solvers.h"
+#include "gpu/kernels/solvers.h"
 #endif
 
 const struct solver_kind solver_kinds[] = {

@@ -1,8 +1,8 @@
 // The interface of every solver, on a GPU or on the host. One thread owns a solver from create to destroy.
 #pragma once
 
+#include "gpu/base/error.h"
 #include "gpu/pow/algo.h"
-#include "gpu/pow/error.h"
 
 enum { SOLVER_DEPTH_MAX = 8, HITS_MAX = 128, DEVICES_MAX = 64, MIB = 1 << 20 };
 

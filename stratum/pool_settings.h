@@ -1,7 +1,7 @@
 // The client's questions about one pool's settings.
 #pragma once
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 // Fails for a login or a host that JSON cannot carry.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "stratum/dialects/dialect.h"
-#include "stratum/ledger.h"
+#include "stratum/pending.h"
 #include "stratum/transport/connection.h"
 
 enum ending {

@@ -5,12 +5,13 @@ from pathlib import Path
 
 # The first row that a file's path starts with names what it may include.
 ALLOWED = {
-    "gpu/pow/": ("gpu/pow/",),
-    "gpu/host/": ("gpu/host/", "gpu/pow/", "gpu/solver.h"),
-    "gpu/cuda/": ("gpu/cuda/", "gpu/pow/", "gpu/solver.h", "gpu/dag_trial.h"),
+    "gpu/base/": ("gpu/base/",),
+    "gpu/pow/": ("gpu/pow/", "gpu/base/"),
+    "gpu/host/": ("gpu/host/", "gpu/pow/", "gpu/base/", "gpu/solver.h"),
+    "gpu/kernels/": ("gpu/kernels/", "gpu/runtime/", "gpu/pow/", "gpu/base/", "gpu/solver.h", "gpu/dag_trial.h"),
     "gpu/": ("gpu/",),
-    "stratum/": ("stratum/", "gpu/pow/"),
-    "config/": ("config/", "gpu/pow/", "stratum/settings.h"),
+    "stratum/": ("stratum/", "gpu/pow/", "gpu/base/"),
+    "config/": ("config/", "gpu/pow/", "gpu/base/", "stratum/settings.h"),
     "daemon/": ("daemon/", "config/", "gpu/", "stratum/"),
 }
 

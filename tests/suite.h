@@ -2,10 +2,10 @@
 #pragma once
 
 #include <check.h>
-#undef fail /* Check's old spelling of ck_abort; the name is ours, in gpu/pow/error.h */
+#undef fail /* Check's old spelling of ck_abort; the name is ours, in gpu/base/error.h */
 #include <stdint.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 void suite_register(const char *name, const TTest *const *tests, size_t count);
 

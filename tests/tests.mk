@@ -66,7 +66,7 @@ fuzz:
 $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.c.o $(STANDINS) $(BUILD)/core.a
 	@$(LINK) -fsanitize=fuzzer $(ALL_LIBS)
 
-CODE_FOLDERS := bench config daemon gpu stratum systemd tests .ci
+CODE_FOLDERS := config daemon gpu stratum systemd tests .ci
 C_FILES = $(call sources,$(CODE_FOLDERS),*.c)
 FORMATTED_FILES = $(foreach suffix,c h cu cuh,$(call sources,$(CODE_FOLDERS),*.$(suffix)))
 PYTHON_FILES = $(call sources,$(CODE_FOLDERS),*.py)
@@ -83,7 +83,7 @@ lint:
 		'python3 tests/manual.py' \
 		'shellcheck -x $(SHELL_FILES)' \
 		'flake8 $(PYTHON_FILES)' \
-		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py) $(filter-out tests/%,$(PYTHON_FILES))'
+		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py tests/bench/*.py) $(filter-out tests/%,$(PYTHON_FILES))'
 
 # `make tidy/gpu/solver.c` checks one file.
 tidy: $(addprefix tidy/,$(C_FILES))

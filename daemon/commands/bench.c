@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/commands.h"
-#include "daemon/crew.h"
-#include "daemon/log.h"
-#include "daemon/process.h"
-#include "daemon/text.h"
+#include "daemon/commands/commands.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
+#include "daemon/system/process.h"
+#include "daemon/workers/supervisor.h"
 
 enum { DEFAULT_SECONDS = 10, COINBASE_SIZE = 4 };
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "config/config.h"
-#include "daemon/commands.h"
-#include "daemon/log.h"
-#include "gpu/pow/bytes.h"
+#include "daemon/commands/commands.h"
+#include "daemon/system/log.h"
+#include "gpu/base/bytes.h"
 #include "stratum/transport/tls.h"
 
 static void print_text(const char *key, const char *value)

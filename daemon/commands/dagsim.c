@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "daemon/commands.h"
-#include "daemon/devices.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
+#include "daemon/system/log.h"
 #include "gpu/dag_trial.h"
 #include "gpu/pow/ethash.h"
 

@@ -1,11 +1,11 @@
 // `adit demo`: mines a few shares for a pool inside the process, over a real socket.
 #include <stdlib.h>
 
-#include "daemon/commands.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
 #include "daemon/machine.h"
 #include "daemon/miner.h"
-#include "daemon/report.h"
+#include "daemon/status/log_report.h"
+#include "daemon/system/log.h"
 #include "stratum/demo/pool.h"
 
 enum { DEFAULT_SHARES = 5, SHARES_A_SECOND = 2 };

@@ -1,12 +1,12 @@
 // `adit devices`: what --devices can name.
 #include <time.h>
 
-#include "daemon/commands.h"
-#include "daemon/devices.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
+#include "daemon/health/strikes.h"
 #include "daemon/machine.h"
-#include "daemon/strikes.h"
-#include "daemon/text.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
 
 static struct strikes strikes_of(const struct config *config, const struct device *device)
 {

@@ -1,8 +1,8 @@
 // `adit mine`.
-#include "daemon/commands.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
 #include "daemon/miner.h"
-#include "daemon/report.h"
+#include "daemon/status/log_report.h"
+#include "daemon/system/log.h"
 
 int command_mine(const struct config *config)
 {

@@ -1,8 +1,8 @@
 // `adit selftest`: each device solves known inputs with each layout, and must find the whole sets.
-#include "daemon/commands.h"
-#include "daemon/devices.h"
+#include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
 #include "daemon/known_answers.h"
-#include "daemon/log.h"
+#include "daemon/system/log.h"
 
 // What RTX 20 cards allow a block.
 enum { LEAST_SHARED_BYTES = 64 * 1024 };

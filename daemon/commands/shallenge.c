@@ -1,11 +1,11 @@
 // `adit shallenge`: the lowest SHA-256 of "name/nonce". Each record becomes the target of the next job.
 #include <sodium.h>
 
-#include "daemon/commands.h"
-#include "daemon/crew.h"
-#include "daemon/log.h"
-#include "daemon/text.h"
-#include "gpu/pow/bytes.h"
+#include "daemon/commands/commands.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
+#include "daemon/workers/supervisor.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/shallenge.h"
 
 // The first target passes over the records that the first moments would bring.

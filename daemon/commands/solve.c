@@ -1,12 +1,12 @@
 // `adit solve`: every solution of one header and nonce, in the order of their hex.
 #include <stdlib.h>
 
-#include "daemon/commands.h"
-#include "daemon/devices.h"
-#include "daemon/given_puzzle.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
+#include "daemon/commands/puzzle_args.h"
+#include "daemon/device_selection.h"
 #include "daemon/searcher.h"
-#include "gpu/pow/bytes.h"
+#include "daemon/system/log.h"
+#include "gpu/base/bytes.h"
 
 struct lines {
     char hex[HITS_MAX][HEX_SIZE(SOLUTION_MAX)];

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "daemon/commands.h"
-#include "daemon/log.h"
-#include "daemon/text.h"
+#include "daemon/commands/commands.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
 
 enum { ANSWER_BYTES_MAX = 1 << 20 };
 

@@ -1,11 +1,11 @@
 // `adit verify`: the host's verdict on one proof.
 #include <stdlib.h>
 
-#include "daemon/commands.h"
-#include "daemon/given_puzzle.h"
-#include "daemon/log.h"
+#include "daemon/commands/commands.h"
+#include "daemon/commands/puzzle_args.h"
+#include "daemon/system/log.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 #include "gpu/pow/ethash.h"
 
 static int refuse(const char *reason)

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "daemon/commands.h"
+#include "daemon/commands/commands.h"
 #include "version.h"
 
 int command_version(const struct config *config)

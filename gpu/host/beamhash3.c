@@ -5,9 +5,9 @@
 // the two parents, in the table that layer 2 has left.
 #include <sodium.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/host/solvers.h"
 #include "gpu/host/table.h"
-#include "gpu/pow/bytes.h"
 
 #define UNROLLED static inline __attribute__((always_inline))
 

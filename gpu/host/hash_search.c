@@ -2,10 +2,10 @@
 // They hash with libsodium where the verifiers use OpenSSL. Ethash has only the verifier's light hash.
 #include <sodium.h>
 
+#include "gpu/base/bytes.h"
+#include "gpu/host/parallel.h"
 #include "gpu/host/solvers.h"
-#include "gpu/host/team.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 #include "gpu/pow/ethash.h"
 
 enum { TASKS_PER_THREAD = 4 };

@@ -1,10 +1,10 @@
 // Momentum on the CPU. A birthday's low bits choose its bucket; a record is its other bits above its index.
 #include <sodium.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/host/solvers.h"
 #include "gpu/host/table.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 
 enum { BUCKET_BITS = 12, KEY_BITS = 16, TASK_BIRTHDAYS = 1 << 16 };
 

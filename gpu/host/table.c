@@ -1,6 +1,6 @@
 #include "gpu/host/table.h"
 
-#include "gpu/pow/huge_pages.h"
+#include "gpu/base/huge_pages.h"
 
 static uint32_t first_capacity(struct table_shape shape)
 {

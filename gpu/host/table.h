@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/host/team.h"
+#include "gpu/host/parallel.h"
 
 // A thread gathers this many records for a bucket before it takes slots there.
 enum { TRAY_RECORDS = 8 };

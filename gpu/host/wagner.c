@@ -5,9 +5,9 @@
 // to the names of its two children.
 #include <sodium.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/host/solvers.h"
 #include "gpu/host/table.h"
-#include "gpu/pow/bytes.h"
 
 enum {
     WORDS_MAX = 4,

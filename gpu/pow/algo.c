@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "gpu/base/error.h"
 #include "gpu/pow/beamhash3.h"
 #include "gpu/pow/bitcoin.h"
 #include "gpu/pow/equihash.h"
-#include "gpu/pow/error.h"
 #include "gpu/pow/ethash.h"
 #include "gpu/pow/shallenge.h"
 

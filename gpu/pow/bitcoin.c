@@ -2,8 +2,8 @@
 
 #include <openssl/evp.h>
 
-#include "gpu/pow/bytes.h"
-#include "gpu/pow/error.h"
+#include "gpu/base/bytes.h"
+#include "gpu/base/error.h"
 #include "gpu/pow/sha256.h"
 
 void bitcoin_block(const struct puzzle *puzzle, uint8_t block[BITCOIN_BLOCK_SIZE])

@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/index_tree.h"
 #include "gpu/pow/sha256.h"
 

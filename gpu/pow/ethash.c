@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
-#include "gpu/pow/huge_pages.h"
+#include "gpu/base/bytes.h"
+#include "gpu/base/huge_pages.h"
 #include "gpu/pow/keccak.h"
 
 enum {

@@ -1,8 +1,8 @@
 // Ethash and Etchash from the cache alone. They differ only in how a height or a seed names an epoch.
 #pragma once
 
+#include "gpu/base/error.h"
 #include "gpu/pow/algo.h"
-#include "gpu/pow/error.h"
 
 enum { ETHASH_EPOCHS = 2048, ETHASH_PAGE_BYTES = 128 };
 

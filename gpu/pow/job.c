@@ -3,9 +3,9 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "gpu/base/bytes.h"
+#include "gpu/base/error.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
-#include "gpu/pow/error.h"
 #include "gpu/pow/sha256.h"
 
 struct job *job_create(const struct algo *algo)

@@ -3,7 +3,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/ethash.h"
 #include "stratum/demo/wire.h"
 #include "stratum/transport/lines.h"

@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 // `work` is the hashes or solutions that a share should take. Fills in `settings` for a client of this pool,

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "gpu/base/bytes.h"
+#include "gpu/base/error.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
-#include "gpu/pow/error.h"
 #include "stratum/dialects/dialect.h"
 
 #define PREFIX "ad17"

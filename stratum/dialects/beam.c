@@ -1,6 +1,6 @@
 // Beam's stratum. It only resembles JSON-RPC: members stand at the top level, and a reply has the method
 // "result" and the id of the job.
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "stratum/dialects/rpc.h"
 
 enum { PREFIX_DIGITS_MAX = 12, CODE_LOGGED_IN = 0, CODE_ACCEPTED = 1 };

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "stratum/dialects/rpc.h"
 
 enum { PREVIOUS_AT = 4 };

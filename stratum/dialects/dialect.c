@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "version.h"
 
 // EthereumStratum/1.0.0 goes before eth-proxy, because its first answer proves what the pool speaks.

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "stratum/client.h"
+#include "stratum/failover.h"
 
 enum event_kind {
     EVENT_SEND,       // message

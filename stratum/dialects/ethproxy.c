@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "stratum/dialects/ethereum.h"
 #include "stratum/dialects/rpc.h"
 

@@ -1,5 +1,5 @@
 // EthereumStratum/1.0.0, NiceHash's stratum for Ethash.
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "stratum/dialects/ethereum.h"
 #include "stratum/dialects/rpc.h"
 

@@ -1,5 +1,5 @@
 // ZIP 301, the stratum of Zcash and its forks, with what real pools have added to it.
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/equihash.h"
 #include "stratum/dialects/rpc.h"
 

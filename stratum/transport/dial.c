@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 // As in RFC 8305, the next address is tried beside a silent one, so that dead IPv6 costs no time-out.
 enum { HEAD_START_MS = 250 };

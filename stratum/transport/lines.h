@@ -1,7 +1,7 @@
 // Cuts a stream of bytes into lines.
 #pragma once
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 enum { LINE_BYTES_MAX = 1 << 20 };
 

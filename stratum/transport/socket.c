@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 
 enum { UNSENT_BYTES_MAX = 1 << 20 };
 

@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "stratum/clock.h"
+#include "gpu/base/clock.h"
 #include "stratum/settings.h"
 
 // Lends one buffer to every socket of the thread: a read callback must be done with it when it returns.

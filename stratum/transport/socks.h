@@ -1,7 +1,7 @@
 // A client's side of the SOCKS5 handshake (RFC 1928 and 1929), without I/O. The proxy resolves the name.
 #pragma once
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 enum socks_step { SOCKS_GREETING, SOCKS_LOGIN, SOCKS_REQUEST, SOCKS_DONE };

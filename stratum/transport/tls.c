@@ -3,7 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 
 static const char *first_reason(void)
 {

@@ -3,7 +3,7 @@
 
 #include <openssl/ssl.h>
 
-#include "gpu/pow/error.h"
+#include "gpu/base/error.h"
 #include "stratum/settings.h"
 
 #define TLS_OFF_ADVICE "the port probably does not speak TLS: use stratum+tcp:// or --tls off"

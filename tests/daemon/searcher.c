@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "daemon/known_answers.h"
-#include "daemon/thread.h"
+#include "daemon/system/thread.h"
 #include "tests/suite.h"
 
 static struct config config;

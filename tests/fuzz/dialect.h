@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "stratum/dialects/dialect.h"
-#include "stratum/ledger.h"
+#include "stratum/pending.h"
 #include "stratum/transport/lines.h"
 
 static struct ledger ledger;

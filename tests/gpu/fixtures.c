@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/host/solvers.h"
-#include "gpu/pow/bytes.h"
 #include "tests/suite.h"
 
 bool proof_from_hex(struct proof *proof, const char *algo, const char *personal, const char *header,

@@ -1,5 +1,5 @@
 // A CPU search that lasts until it is cancelled, in place of those that take gigabytes and many seconds.
-#include "gpu/host/team.h"
+#include "gpu/host/parallel.h"
 #include "tests/standins/standins.h"
 
 static void doze(struct team *team, uint32_t task, unsigned thread)

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "gpu/base/clock.h"
 #include "gpu/pow/ethash.h"
-#include "stratum/clock.h"
 #include "tests/standins/standins.h"
 
 enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, WIDE_SHARED_BYTES = 96 * 1024 };

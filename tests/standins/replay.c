@@ -1,6 +1,6 @@
 // Known solutions of BeamHash III, so that tests of the daemon need neither a GPU nor minutes.
-#include "gpu/host/team.h"
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
+#include "gpu/host/parallel.h"
 #include "gpu/pow/index_tree.h"
 #include "tests/standins/standins.h"
 

@@ -1,7 +1,7 @@
 // Ethash's sizes, seeds, caches, DAG items and hashes against outside vectors.
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/ethash.h"
 #include "gpu/pow/keccak.h"
 #include "tests/vectors/vectors.h"

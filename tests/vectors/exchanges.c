@@ -2,8 +2,8 @@
 // miner's line.
 #include <stdlib.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 #include "gpu/pow/equihash.h"
 #include "tests/stratum/script.h"
 #include "tests/vectors/vectors.h"

@@ -1,6 +1,6 @@
 // The verifiers and targets of the Beam, Zcash and Bitcoin families against outside vectors.
+#include "gpu/base/bytes.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 #include "gpu/pow/shallenge.h"
 #include "tests/vectors/vectors.h"
 

@@ -1,7 +1,7 @@
 // The host solvers that are small enough for any machine. `make vectors` runs the others.
 #include <stdlib.h>
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/ethash.h"
 #include "tests/gpu/fixtures.h"
 #include "tests/suite.h"

@@ -1,6 +1,6 @@
 // The headers are the first blocks of Bitcoin, Litecoin and ProtoShares.
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "tests/gpu/fixtures.h"
 #include "tests/suite.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "gpu/base/bytes.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/bytes.h"
 #include "gpu/pow/job.h"
 #include "gpu/pow/sha256.h"
 #include "tests/gpu/fixtures.h"

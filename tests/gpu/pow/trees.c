@@ -1,5 +1,5 @@
 // The verifiers of the Wagner family, on solutions that adit found and an independent verifier confirmed.
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "gpu/pow/equihash.h"
 #include "gpu/pow/index_tree.h"
 #include "tests/gpu/fixtures.h"

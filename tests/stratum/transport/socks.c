@@ -1,6 +1,6 @@
 #include "stratum/transport/socks.h"
 
-#include "gpu/pow/bytes.h"
+#include "gpu/base/bytes.h"
 #include "tests/stratum/script.h"
 
 // Returns what the client sends next as hex, or else its error.

@@ -1,0 +1,139 @@
+#include "gpu/runtime/card.cuh"
+
+#include <algorithm>
+#include <uv.h>
+
+// Kernels are loaded at their first launch, and need some of the card's memory then.
+constexpr size_t kept_for_the_driver = 32 * MIB;
+
+bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
+{
+    gpu = setup.device;
+    title = setup.algo->title;
+    results.capacity = capacity;
+    results.candidate_words = setup.algo->candidate_words;
+    size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
+
+    status = vendor::use_device(setup.device->ordinal);
+    for (vendor::Stream *each : {&stream, &idle_stream})
+        if (!status)
+            status = vendor::create(each);
+    if (!status)
+        status = vendor::create_alarm(&finished);
+    for (Timing &timing : timings)
+        for (vendor::Event *event : {&timing.launched, &timing.arrived})
+            if (!status)
+                status = vendor::create_mark(event);
+    if (!status)
+        status = vendor::allocate(reinterpret_cast<void **>(&results.memory), result_bytes);
+    if (!status)
+        status = vendor::fill(results.memory, 0, result_bytes, stream);
+    if (!status)
+        status =
+            vendor::allocate_pinned(reinterpret_cast<void **>(&arrivals), SOLVER_DEPTH_MAX * result_bytes);
+    if (!status)
+        status = vendor::free_memory(&free_bytes);
+
+    free_bytes -= std::min(free_bytes, kept_for_the_driver);
+    limited_by_operator = setup.memory_limit && setup.memory_limit < free_bytes;
+    memory_limit = limited_by_operator ? setup.memory_limit : free_bytes;
+    shared_limit = setup.device->shared_bytes;
+    if (setup.shared_limit)
+        shared_limit = std::min(shared_limit, setup.shared_limit);
+    return healthy(error);
+}
+
+Card::~Card()
+{
+    // After a fault these fail too, and nothing more can be done about it.
+    for (void *memory : allocations)
+        vendor::release(memory);
+    vendor::release(results.memory);
+    vendor::release_pinned(arrivals);
+    for (const Timing &timing : timings)
+        for (vendor::Event event : {timing.launched, timing.arrived})
+            if (event)
+                vendor::destroy_event(event);
+    if (finished)
+        vendor::destroy_event(finished);
+    for (vendor::Stream each : {stream, idle_stream})
+        if (each)
+            vendor::destroy_stream(each);
+}
+
+bool Card::allocate_bytes(size_t bytes, error *error)
+{
+    if (bytes > memory_available())
+        return fail(error, "found %zu MiB %s; %s needs %zu MiB: %s", memory_limit / MIB,
+                    limited_by_operator ? "allowed" : "free", title, (memory_bytes + bytes + MIB - 1) / MIB,
+                    limited_by_operator ? "raise --max-memory"
+                                        : "stop what else uses this card, or use a larger one");
+    memory_bytes += bytes;
+    if (!status)
+        status = vendor::allocate(&allocations.emplace_back(), bytes);
+    if (!status)
+        status = vendor::fill(allocations.back(), 0, bytes, stream);
+    return healthy(error);
+}
+
+void Card::copy(void *to, const void *from, size_t bytes)
+{
+    if (!status)
+        status = vendor::copy(to, from, bytes, stream);
+    finish();
+}
+
+void Card::sleep_through(vendor::Stream awaited)
+{
+    if (!status)
+        status = vendor::record(finished, awaited);
+    if (!status)
+        status = vendor::wait(finished);
+}
+
+// Writes a search's results straight to the host's memory, and clears their count for the next. A copy and a
+// fill would each cost the host several times as much as this launch.
+static __global__ void deliver(Results results, uint32_t *arrival)
+{
+    uint32_t count = results.memory[0];
+    for (uint32_t i = threadIdx.x; i <= min(count, results.capacity) * results.candidate_words;
+         i += blockDim.x)
+        arrival[i] = results.memory[i];
+    __syncthreads();
+    if (threadIdx.x == 0)
+        results.memory[0] = 0;
+}
+
+void Card::end_results()
+{
+    launch(deliver, 1, 256, 0, results, arrival(ended));
+    Timing &timing = timings[ended++ % SOLVER_DEPTH_MAX];
+    if (!status)
+        status = vendor::record(timing.arrived, stream);
+    timing.launched_at = uv_hrtime() * 1e-9;
+    if (!status)
+        status = vendor::record(timing.launched, idle_stream);
+}
+
+bool Card::collect(findings *findings, error *error)
+{
+    const Timing &timing = timings[collected % SOLVER_DEPTH_MAX];
+    for (vendor::Event event : {timing.launched, timing.arrived})
+        if (!status)
+            status = vendor::query(event);
+    if (status == vendor::not_ready) {
+        status = vendor::hold_until(idle_stream, timing.arrived);
+        sleep_through(idle_stream);
+    }
+    float milliseconds = 0;
+    if (!status)
+        status = vendor::milliseconds_between(&milliseconds, timing.launched, timing.arrived);
+    if (!healthy(error))
+        return false;
+    double began = std::max(last_arrived_at, timing.launched_at);
+    last_arrived_at = std::max(began, timing.launched_at + milliseconds * 1e-3);
+    const uint32_t *found = arrival(collected++);
+    uint32_t count = std::min(found[0], results.capacity);
+    *findings = {found + 1, count, found[0] - count, false, began, last_arrived_at};
+    return true;
+}
