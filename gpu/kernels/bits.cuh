@@ -14,18 +14,7 @@ __host__ __device__ constexpr uint32_t low_bits(int count)
     return count >= 32 ? ~0U : (1U << count) - 1;
 }
 
-// As two funnel shifts, which the compiler does not always find for itself.
-ANYWHERE uint64_t rotate_left(uint64_t word, int count)
-{
-#ifndef __CUDA_ARCH__
-    return word << count | word >> (64 - count);
-#else
-    uint32_t low = count > 32 ? word >> 32 : word, high = count > 32 ? word : word >> 32;
-    int shift = (64 - count) % 32;
-    return vendor::from_halves(vendor::funnel_right(high, low, shift),
-                               vendor::funnel_right(low, high, shift));
-#endif
-}
+using vendor::rotate_left;
 
 ANYWHERE uint32_t rotate_right(uint32_t word, int count)
 {
@@ -34,7 +23,7 @@ ANYWHERE uint32_t rotate_right(uint32_t word, int count)
 
 DEVICE uint32_t swap_bytes(uint32_t word)
 {
-    return __byte_perm(word, 0, 0x0123);
+    return vendor::permute_bytes(word, 0, 0x0123);
 }
 
 // Bit 0 is the lowest of word 0.

@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(threads)
                     cache_items.remainder(fnv((index - part + i) ^ (parent + word), word_of(mix[i], word)));
                 mix[i] =
                     fnv(mix[i],
-                        __ldg(&cache[vendor::from_lane(chosen, parent / 4, item_parts) * item_parts + part]));
+                        vendor::read_only(
+                            &cache[vendor::from_lane(chosen, parent / 4, item_parts) * item_parts + part]));
             }
         }
     }

@@ -21,13 +21,13 @@ struct Divisor {
     // The estimate is right or one too small.
     DEVICE uint32_t remainder(uint32_t number) const
     {
-        uint32_t rest = number - __umulhi(number, reciprocal) * value;
+        uint32_t rest = number - vendor::multiply_high(number, reciprocal) * value;
         return min(rest, rest - value);
     }
 
     DEVICE uint32_t quotient(uint32_t number) const
     {
-        uint32_t estimate = __umulhi(number, reciprocal);
+        uint32_t estimate = vendor::multiply_high(number, reciprocal);
         return estimate + (number - estimate * value >= value);
     }
 };
@@ -51,12 +51,12 @@ struct Items {
 #pragma unroll
         for (int part = 0; part < item_parts; part++)
             parts[threadIdx.x][part] = part_of(item, part);
-        __syncwarp();
+        vendor::sync_warp();
     }
 
     DEVICE Item own() const
     {
-        __syncwarp();
+        vendor::sync_warp();
         return gather<Item>([&](int part) { return parts[threadIdx.x][part]; });
     }
 };
@@ -96,7 +96,7 @@ DEVICE Bits<8> walk(const Items &seeds, Divisor pages, PageAt page_at)
 #pragma unroll
     for (int i = 0; i < walks; i++)
         mix_hashes[first + i][part] = fnv(fnv(fnv(mix[i].x, mix[i].y), mix[i].z), mix[i].w);
-    __syncwarp();
+    vendor::sync_warp();
     Bits<8> mix_hash;
 #pragma unroll
     for (int word = 0; word < 8; word++)

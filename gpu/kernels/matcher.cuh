@@ -136,7 +136,7 @@ struct BloomFilter {
     DEVICE bool may_hold(uint32_t tag) const { return (~words[word_of(tag)] & bits_of(tag)) == 0; }
 
 private:
-    static DEVICE uint32_t word_of(uint32_t tag) { return __umulhi(tag * Multiplier, Words); }
+    static DEVICE uint32_t word_of(uint32_t tag) { return vendor::multiply_high(tag * Multiplier, Words); }
     static DEVICE uint32_t bits_of(uint32_t tag)
     {
         return 1U << tag % 32 | 1U << tag / 32 % 32 | 1U << tag / 1024 % 32;

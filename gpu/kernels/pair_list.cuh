@@ -65,7 +65,7 @@ struct PairList {
         uint32_t end = min(first_row + count, rows) * row;
         for (uint32_t position = first_row * row + threadIdx.x * line; position < end;
              position += blockDim.x * line)
-            if (position % row < __ldg(&counts[position / row]))
+            if (position % row < vendor::read_only(&counts[position / row]))
                 vendor::prefetch(entries + position);
     }
 
@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(List::threads_max)
 #pragma unroll
     for (int i = 0; i < List::entries_per_thread; i++) {
         uint32_t offset = offset_of(i), row = offset / List::row;
-        bool filled = row < own_rows && offset % List::row < __ldg(&list.counts[first_row + row]);
+        bool filled = row < own_rows && offset % List::row < vendor::read_only(&list.counts[first_row + row]);
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
     }
     list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);

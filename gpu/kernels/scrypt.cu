@@ -20,7 +20,7 @@ constexpr size_t block_parts = size_t(threads) * steps * line_parts;
 using Line = Bits<4 * line_parts>;
 
 // One copy of the rounds serves all of PBKDF2, which is a hundredth of the work.
-__device__ __noinline__ State absorb(State state, Bits<16> block)
+DEVICE_NOINLINE State absorb(State state, Bits<16> block)
 {
     Word words[16];
 #pragma unroll
@@ -168,9 +168,9 @@ struct Scratchpad {
             vendor::start_copy(staging + place, lines + (owners_step * warp_parts + place));
         }
         vendor::finish_copies();
-        __syncwarp();
+        vendor::sync_warp();
         Line line = gather<Line>([&](int part) { return staged(part); });
-        __syncwarp();
+        vendor::sync_warp();
         return line;
     }
 

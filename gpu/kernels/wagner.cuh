@@ -139,7 +139,7 @@ private:
         __syncthreads();
         bool repeat = false;
         for (int i = threadIdx.x; i < Count; i += threads) {
-            uint32_t place = __umulhi(list[i] * 0x9e3779b1, size), found;
+            uint32_t place = vendor::multiply_high(list[i] * 0x9e3779b1, size), found;
             while ((found = atomicCAS(&set[place], vacant, list[i])) != vacant && found != list[i])
                 place = (place + 1) % size;
             repeat |= found == list[i];

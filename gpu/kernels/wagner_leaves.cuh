@@ -98,7 +98,7 @@ private:
         if (Plan::digit_bits % 8) {
 #pragma unroll
             for (uint32_t &word : digest.words)
-                word = __brev(swap_bytes(word));
+                word = vendor::reverse_bits(swap_bytes(word));
         }
 #pragma unroll
         for (int i = 0; i < per_digest; i++) {
