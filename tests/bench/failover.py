@@ -19,20 +19,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(ROOT / "tests/e2e"))
 
-from tests.e2e.mock_pool import Pool  # noqa: E402
+from mock_pool import Pool  # type: ignore  # noqa: E402
 
 DEFAULT_ADIT = f"{os.environ.get('ADIT_BUILD', ROOT / 'build')}/adit"
 FAILOVER_SECONDS_MAX = 2
 PATIENCE = 60
-Value = TypeVar("Value")
 
 
-def wait_until(condition: Callable[[], Value | None], what: str) -> Value:
+def wait_until(condition: Callable[[], Any], what: str) -> Any:
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         if time.monotonic() > deadline:
@@ -64,7 +63,8 @@ def time_failover(miner: list[str], work: float) -> float:
     with mining(miner, work) as (main, backup):
         closed_at = time.monotonic()
         main.close()
-        return wait_until(lambda: backup.shares, "share for the backup")[0].came_at - closed_at
+        came_at: float = wait_until(lambda: backup.shares, "share for the backup")[0].came_at
+        return came_at - closed_at
 
 
 def time_new_jobs(miner: list[str], work: float, count: int) -> tuple[list[float], list[float]]:

@@ -15,11 +15,8 @@ import sys
 import tempfile
 import time
 
-from failover import DEFAULT_ADIT, ROOT, spread, wait_until
-
-sys.path.insert(0, str(ROOT / "tests/e2e"))
-
-from easy_pool import EasyPool  # type: ignore  # noqa: E402
+from failover import DEFAULT_ADIT, spread, wait_until
+from mock_pool import Pool  # type: ignore  # failover has put tests/e2e on the path
 
 BEGAN = re.compile(r"began job \S+ (-?[\d.]+) ms after it came, in a launch of ([\d.]+) ms")
 
@@ -27,7 +24,8 @@ BEGAN = re.compile(r"began job \S+ (-?[\d.]+) ms after it came, in a launch of (
 def mine_jobs(miner: list[str], count: int) -> str:
     """Returns the log."""
     rng = random.Random(1)
-    pool = EasyPool(work=1)
+    pool = Pool(work=1)
+    pool.listen()
     with tempfile.TemporaryFile("w+") as log:
         with subprocess.Popen([*miner, "-v", "-u", "wallet", "-o", pool.url], stderr=log) as process:
             try:

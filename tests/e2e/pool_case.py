@@ -1,4 +1,8 @@
 """A test of adit mining SHA-256d on the CPU against mock pools."""
+import hashlib
+import ssl
+import subprocess
+
 import harness
 from mock_pool import Pool
 
@@ -14,6 +18,25 @@ class PoolCase(harness.Case):
         """A pool that fails the test if it is sent a bad share."""
         pool = self.own(Pool(**options), listening)
         self.addCleanup(lambda: self.assertEqual(pool.faults, []))
+        return pool
+
+    def tls_pool(self, names="DNS:localhost,IP:127.0.0.1", days=1):
+        """A pool with a self-signed `certificate`, which lists the names that were `indicated` to it."""
+        folder = self.folder()
+        key, request, certificate = folder / "key.pem", folder / "request.pem", folder / "certificate.pem"
+        for command in (
+            ["req", "-newkey", "ed25519", "-nodes", "-subj", "/CN=pool", "-addext", f"subjectAltName={names}",
+             "-keyout", key, "-out", request],
+            ["x509", "-req", "-in", request, "-key", key, "-copy_extensions", "copy", "-days", str(days),
+             "-out", certificate],
+        ):
+            subprocess.run(["openssl", *command], check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        pool = self.pool(tls=context)
+        pool.certificate, pool.indicated = certificate, []
+        pool.fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate.read_text())).hexdigest()
+        context.sni_callback = lambda stream, name, context: pool.indicated.append(name)
         return pool
 
     def mine(self, *arguments, user="wallet.rig", **options):

@@ -1,8 +1,8 @@
-"""A test case with stand-in GPUs, stand-in sensors and an easy pool."""
+"""A test case with stand-in GPUs, stand-in sensors and a mock pool."""
 import os
 
 import harness
-from easy_pool import EasyPool
+from mock_pool import Pool
 
 ALGO = "equihash48_5"
 
@@ -36,8 +36,9 @@ class RigCase(harness.Case):
         replace(self.sensors / uuid(number), text)
 
     def pool(self, **settings):
-        pool = EasyPool(**settings)
+        pool = Pool(**settings)
         self.addCleanup(pool.close)
+        pool.listen()
         return pool
 
     def start_standin(self, *arguments, env=None, **options):

@@ -68,14 +68,14 @@ class Mining(RigCase):
             since = len(adit.lines) if seed else 0
             if seed:
                 pool.seed = seed
-                pool.send_job()
+                job = pool.send_job()
             adit.wait_for("ready for Ethash", count=2, since=since)
             pool.wait_for_shares(2)
             self.assertEqual(len(adit.matches(f"building the cache of Ethash epoch {epoch}")), 1)
         nonce, header, mix = (field[2:] for field in pool.shares[-1])
         self.assertEqual(adit.stop(), 0)
         self.run_adit("verify", "-a", "ethash", "--header", header, "--nonce", nonce, "--solution", mix,
-                      "--height", 0 if int(header, 16) == 2 else 30000, status=0)
+                      "--height", 0 if header == job.header.hex() else 30000, status=0)
         self.assertEqual(len(pool.logins), 1)
         self.assertRegex(adit.last_report(), "invalid 0")
 

@@ -1,63 +1,10 @@
 """TLS and SOCKS5 on real sockets."""
-import hashlib
-import select
-import socket
-import ssl
-import subprocess
-
 import harness
-from mock_pool import Server
+from mock_pool import Proxy, Server
 from pool_case import PoolCase
 
 
-class Proxy(Server):
-    """SOCKS5 with a password. Whatever name is asked for, it relays to its one pool."""
-
-    def __init__(self, pool):
-        super().__init__()
-        self.pool, self.asked = pool, []
-
-    def serve(self, peer):
-        def read(size):
-            return peer.recv(size, socket.MSG_WAITALL)
-
-        def read_field():
-            return read(int.from_bytes(read(1)))
-
-        read(1), read_field()
-        peer.sendall(b"\5\2")
-        if (read(1), read_field(), read_field()) != (b"\1", b"farm", b"s3cret"):
-            return peer.sendall(b"\1\1")
-        peer.sendall(b"\1\0")
-        self.asked.append((read(4), read_field(), int.from_bytes(read(2))))
-        with socket.create_connection(("127.0.0.1", self.pool.port)) as onward:
-            peer.sendall(b"\5\0\0\1" + bytes(6))
-            while data := (source := select.select([peer, onward], [], [])[0][0]).recv(65536):
-                (onward if source is peer else peer).sendall(data)
-
-
-class TransportCase(PoolCase):
-    def tls_pool(self, names="DNS:localhost,IP:127.0.0.1", days=1):
-        """A pool with a self-signed `certificate`, which lists the names that were `indicated` to it."""
-        folder = self.folder()
-        key, request, certificate = folder / "key.pem", folder / "request.pem", folder / "certificate.pem"
-        for command in (
-            ["req", "-newkey", "ed25519", "-nodes", "-subj", "/CN=pool", "-addext", f"subjectAltName={names}",
-             "-keyout", key, "-out", request],
-            ["x509", "-req", "-in", request, "-key", key, "-copy_extensions", "copy", "-days", str(days),
-             "-out", certificate],
-        ):
-            subprocess.run(["openssl", *command], check=True, capture_output=True)
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate, key)
-        pool = self.pool(tls=context)
-        pool.certificate, pool.indicated = certificate, []
-        pool.fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate.read_text())).hexdigest()
-        context.sni_callback = lambda stream, name, context: pool.indicated.append(name)
-        return pool
-
-
-class Tls(TransportCase):
+class Tls(PoolCase):
     def refused(self, pool, pattern, *arguments, **options):
         adit = self.mine("-o", pool.url, *arguments, **options)
         found = adit.wait_for(pattern)
@@ -117,7 +64,6 @@ class Tls(TransportCase):
 
     def test_a_reconnect_never_drops_tls(self):
         pool, plain = self.tls_pool(), self.pool()
-        pool.work = 2**60  # Python's TLS sockets cannot be read and written by two threads at once
         adit = self.mine("-o", pool.url, "--tls-ca", pool.certificate)
         harness.wait_until(lambda: pool.links, adit.tail)
         adit.wait_for(r"job \w+, difficulty")
@@ -126,7 +72,7 @@ class Tls(TransportCase):
         self.assertEqual(plain.logins, [])
 
 
-class Socks(TransportCase):
+class Socks(PoolCase):
     def test_the_proxy_resolves_the_name(self):
         pool = self.pool()
         proxy = self.own(Proxy(pool))
