@@ -10,6 +10,16 @@ struct device_list {
     size_t count;
 };
 
+// What a driver may take to start a rig of twelve cards.
+enum { DRIVER_SECONDS = 60 };
+
+// Returns their count; 0 with the reason. Only the first call asks the driver. A card that fell off the bus
+// can block that for ever, so no call waits beyond `seconds` after the first.
+size_t devices_wait_for_gpus(double seconds, const struct device **gpus, struct error *error);
+
+// 0 threads means one for each core.
+struct device devices_cpu(unsigned threads);
+
 // All that could be chosen; 0 with the reason.
 size_t devices_gpus(const struct config *config, const struct device **gpus, struct error *error);
 

@@ -18,7 +18,7 @@
 static const double settling_seconds = 0.7;
 
 struct miner {
-    struct crew *crew;
+    struct supervisor *supervisor;
     struct client *client;
     struct api *api;
     struct accounts accounts;
@@ -44,7 +44,7 @@ static void on_notice(void *context, enum notice_level level, const char *text)
 static void on_job(void *context, struct job *job)
 {
     struct miner *miner = context;
-    crew_post(miner->crew, job);
+    supervisor_post(miner->supervisor, job);
     enum level level = accounts_add_job(&miner->accounts, job) ? LEVEL_INFO : LEVEL_DEBUG;
     if (job && job->height)
         log_line(level, "job %s, difficulty %.6g, height %ju", job->id, job->difficulty,
@@ -57,24 +57,24 @@ static void on_verdict(void *context, const struct verdict *verdict)
 {
     struct miner *miner = context;
     accounts_add_verdict(&miner->accounts, verdict);
-    report_verdict(miner->crew->members[verdict->worker].device->label, verdict);
-    uint64_t wanted = miner->crew->config->shares;
+    report_verdict(miner->supervisor->slots[verdict->worker].device->label, verdict);
+    uint64_t wanted = miner->supervisor->config->shares;
     if (wanted && verdict->outcome == OUTCOME_REJECTED)
-        crew_stop(miner->crew, EXIT_FAILED);
+        supervisor_stop(miner->supervisor, EXIT_FAILED);
     else if (wanted && miner->accounts.total.accepted >= wanted)
-        crew_stop(miner->crew, EXIT_DONE);
+        supervisor_stop(miner->supervisor, EXIT_DONE);
 }
 
 static void on_misconfigured(void *context, const char *text)
 {
     struct miner *miner = context;
-    const struct stratum_settings *settings = &miner->crew->config->stratum;
+    const struct stratum_settings *settings = &miner->supervisor->config->stratum;
     char advice[COIN_ADVICE_SIZE];
     if (settings->algo->protocol == PROTOCOL_ZCASH && !*settings->personal)
         log_error("%s; %s", text, coin_advice(settings->algo, advice));
     else
         log_error("%s", text);
-    crew_stop(miner->crew, EXIT_USAGE);
+    supervisor_stop(miner->supervisor, EXIT_USAGE);
 }
 
 static void on_share(void *context, const struct share *share)
@@ -87,7 +87,7 @@ static void on_share(void *context, const struct share *share)
 static void take_snapshot(struct miner *miner)
 {
     char summary[REPORT_SIZE];
-    accounts_draw_up(&miner->accounts, miner->crew, client_state(miner->client), &miner->status);
+    accounts_draw_up(&miner->accounts, miner->supervisor, client_state(miner->client), &miner->status);
     api_publish(miner->api, &miner->status);
     report_summary(&miner->status, summary);
     sd_notifyf(false, "STATUS=%s", summary);
@@ -125,7 +125,7 @@ static bool open_api(struct miner *miner, const struct address *address, struct 
 // After a failure, all is as it was.
 static bool apply_settings(struct miner *miner, const struct config *config, struct error *error)
 {
-    const struct address *old_api = &miner->crew->config->api;
+    const struct address *old_api = &miner->supervisor->config->api;
     bool api_moves = strcmp(old_api->host, config->api.host) != 0 || old_api->port != config->api.port;
     if ((!api_moves || open_api(miner, &config->api, error)) &&
         client_reconfigure(miner->client, &config->stratum, error))
@@ -143,7 +143,7 @@ static void finish_reload(struct reload *reload)
     struct miner *miner = reload->context;
     struct config *config = reload->config;
     miner->reloading = false;
-    if (miner->crew->stopping) {
+    if (miner->supervisor->stopping) {
         free(config);
         return;
     }
@@ -152,10 +152,10 @@ static void finish_reload(struct reload *reload)
         free(config);
     } else {
         free(miner->reloaded);
-        miner->crew->config = miner->reloaded = config;
+        miner->supervisor->config = miner->reloaded = config;
         if (reload->needs_restart) {
             log_info("reloaded: starting afresh, for a change of algorithm, devices, layout or memory");
-            crew_stop(miner->crew, PROCESS_RESTART);
+            supervisor_stop(miner->supervisor, PROCESS_RESTART);
             return;
         }
         log_restyle(log_style_of(config));
@@ -176,8 +176,9 @@ static void begin_reload(void *context)
         return;
     miner->reloading = true;
     sd_notify(false, "RELOADING=1");
-    miner->reload = (struct reload){.old = miner->crew->config, .done = finish_reload, .context = miner};
-    reload_start(&miner->crew->loop, &miner->reload);
+    miner->reload =
+        (struct reload){.old = miner->supervisor->config, .done = finish_reload, .context = miner};
+    reload_start(&miner->supervisor->loop, &miner->reload);
 }
 
 struct miner *miner_create(const struct config *config, const struct device_list *list)
@@ -187,7 +188,7 @@ struct miner *miner_create(const struct config *config, const struct device_list
     uint64_t microseconds;
     if (sd_watchdog_enabled(false, &microseconds) > 0)
         miner->ping_seconds = (double)microseconds / 1e6 / 3;
-    miner->crew = crew_start(&(struct crew_plan){
+    miner->supervisor = supervisor_start(&(struct supervisor_plan){
         .config = config,
         .list = list,
         .algo = config->stratum.algo,
@@ -202,7 +203,7 @@ struct miner *miner_create(const struct config *config, const struct device_list
 
 uv_loop_t *miner_loop(struct miner *miner)
 {
-    return &miner->crew->loop;
+    return &miner->supervisor->loop;
 }
 
 const struct status *miner_status(const struct miner *miner)
@@ -212,12 +213,12 @@ const struct status *miner_status(const struct miner *miner)
 
 static int connect_to_the_world(struct miner *miner, struct error *error)
 {
-    const struct config *config = miner->crew->config;
+    const struct config *config = miner->supervisor->config;
     struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
     // Not the status of a wrong config: the port may be free at the next start.
     if (!open_api(miner, &config->api, error))
         return EXIT_FAILED;
-    miner->client = client_start(&miner->crew->loop, &config->stratum, &events, error);
+    miner->client = client_start(&miner->supervisor->loop, &config->stratum, &events, error);
     return miner->client ? EXIT_DONE : EXIT_USAGE;
 }
 
@@ -225,7 +226,7 @@ static void settle(struct miner *miner)
 {
     double end = clock_now() + settling_seconds;
     while (client_state(miner->client).pending && clock_now() < end)
-        uv_run(&miner->crew->loop, UV_RUN_ONCE); // the crew's timer keeps each turn short
+        uv_run(&miner->supervisor->loop, UV_RUN_ONCE); // the supervisor's timer keeps each turn short
     take_snapshot(miner);
     report_status(&miner->status);
     client_close(miner->client);
@@ -238,13 +239,13 @@ int miner_run(struct miner *miner)
     int status = connect_to_the_world(miner, &error);
     if (status != EXIT_DONE) {
         log_error("%s", error.text);
-        crew_stop(miner->crew, status);
+        supervisor_stop(miner->supervisor, status);
         return status;
     }
     // Before any pool has answered, or an outage would fail the unit's start.
     sd_notify(false, "READY=1");
     take_snapshot(miner);
-    status = crew_run(miner->crew);
+    status = supervisor_run(miner->supervisor);
     if (status != PROCESS_RESTART)
         sd_notify(false, "STOPPING=1");
     settle(miner);
@@ -254,7 +255,7 @@ int miner_run(struct miner *miner)
 void miner_destroy(struct miner *miner)
 {
     api_stop(miner->api);
-    crew_destroy(miner->crew);
+    supervisor_destroy(miner->supervisor);
     free(miner->reloaded);
     free(miner);
 }

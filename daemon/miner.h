@@ -1,4 +1,4 @@
-// Joins a crew to the pools, and tells the log, systemd and the status endpoint how it goes.
+// Joins a supervisor to the pools, and tells the log, systemd and the status endpoint how it goes.
 #pragma once
 
 #include <uv.h>

@@ -15,7 +15,7 @@ enum { DEFAULT_SECONDS = 10, COINBASE_SIZE = 4 };
 static const double settling_seconds = 1.5;
 
 struct bench {
-    struct crew *crew;
+    struct supervisor *supervisor;
     double watts_sum;
     unsigned watts_count;
 };
@@ -44,37 +44,37 @@ static struct job *fixed_job(const struct config *config, const struct device_li
     return job;
 }
 
-static void add_member(struct figures *sum, const struct member *member)
+static void add_slot(struct figures *sum, const struct device_slot *slot)
 {
-    const struct tally *tally = &member->tally;
-    if (!tally->solvers)
+    const struct worker_stats *stats = &slot->stats;
+    if (!stats->solvers)
         return;
-    text_append(sum->devices, sizeof sum->devices, "%s%s", *sum->devices ? " + " : "", member->device->name);
-    if (!is_one_of(tally->layout, sum->layouts))
-        text_append(sum->layouts, sizeof sum->layouts, "%s%s", *sum->layouts ? " " : "", tally->layout);
-    sum->seconds = GREATER(sum->seconds, tally->seconds);
-    sum->nonces += tally->nonces;
-    sum->solutions += tally->solutions;
-    sum->invalid += tally->invalid;
-    sum->memory_bytes = GREATER(sum->memory_bytes, tally->memory_bytes);
-    if (tally->seconds > 0)
+    text_append(sum->devices, sizeof sum->devices, "%s%s", *sum->devices ? " + " : "", slot->device->name);
+    if (!is_one_of(stats->layout, sum->layouts))
+        text_append(sum->layouts, sizeof sum->layouts, "%s%s", *sum->layouts ? " " : "", stats->layout);
+    sum->seconds = GREATER(sum->seconds, stats->seconds);
+    sum->nonces += stats->nonces;
+    sum->solutions += stats->solutions;
+    sum->invalid += stats->invalid;
+    sum->memory_bytes = GREATER(sum->memory_bytes, stats->memory_bytes);
+    if (stats->seconds > 0)
         sum->rate +=
-            (double)(algo_is_hash_search(tally->algo) ? tally->nonces : tally->solutions) / tally->seconds;
+            (double)(algo_is_hash_search(stats->algo) ? stats->nonces : stats->solutions) / stats->seconds;
 }
 
-static struct figures add_up(const struct member *members, size_t count)
+static struct figures add_up(const struct device_slot *slots, size_t count)
 {
     struct figures sum = {0};
     for (size_t i = 0; i < count; i++)
-        add_member(&sum, &members[i]);
+        add_slot(&sum, &slots[i]);
     return sum;
 }
 
 static void on_tick(void *context)
 {
     struct bench *bench = context;
-    struct figures sum = add_up(bench->crew->members, bench->crew->count);
-    double watts = crew_watts(bench->crew);
+    struct figures sum = add_up(bench->supervisor->slots, bench->supervisor->count);
+    double watts = supervisor_watts(bench->supervisor);
     if (sum.seconds > settling_seconds && !isnan(watts)) {
         bench->watts_sum += watts;
         bench->watts_count++;
@@ -82,7 +82,7 @@ static void on_tick(void *context)
     char line[128] = "preparing";
     if (sum.seconds > 0)
         snprintf(line, sizeof line, "%.1f s, %ju nonces, %s", sum.seconds, (uintmax_t)sum.nonces,
-                 rate_text(bench->crew->plan.algo, sum.rate).text);
+                 rate_text(bench->supervisor->plan.algo, sum.rate).text);
     log_progress(line);
 }
 
@@ -98,12 +98,12 @@ static void print_object(const struct algo *algo, const struct figures *sum, dou
     print_json(object);
 }
 
-static void print_member(const struct algo *algo, const struct member *member)
+static void print_slot(const struct algo *algo, const struct device_slot *slot)
 {
-    struct figures own = add_up(member, 1);
+    struct figures own = add_up(slot, 1);
     if (!own.nonces)
         return;
-    printf("%s: %s, layout %s, %zu MiB\n  %s: %ju nonces in %.2f s", member->device->label, own.devices,
+    printf("%s: %s, layout %s, %zu MiB\n  %s: %ju nonces in %.2f s", slot->device->label, own.devices,
            own.layouts, (own.memory_bytes + MIB - 1) / MIB, rate_text(algo, own.rate).text,
            (uintmax_t)own.nonces, own.seconds);
     if (algo_is_hash_search(algo))
@@ -117,13 +117,13 @@ static void print_member(const struct algo *algo, const struct member *member)
 static int print_result(const struct config *config, const struct bench *bench)
 {
     const struct algo *algo = config->stratum.algo;
-    struct figures sum = add_up(bench->crew->members, bench->crew->count);
+    struct figures sum = add_up(bench->supervisor->slots, bench->supervisor->count);
     double watts = bench->watts_count ? bench->watts_sum / bench->watts_count : NAN;
     if (config->json) {
         print_object(algo, &sum, watts);
     } else {
-        for (size_t i = 0; i < bench->crew->count; i++)
-            print_member(algo, &bench->crew->members[i]);
+        for (size_t i = 0; i < bench->supervisor->count; i++)
+            print_slot(algo, &bench->supervisor->slots[i]);
         printf(isnan(watts) ? "%s: %s\n" : "%s: %s at %.0f W\n", algo->title, rate_text(algo, sum.rate).text,
                watts);
     }
@@ -140,7 +140,7 @@ int command_bench(const struct config *config)
         return status;
     }
     struct bench bench = {0};
-    bench.crew = crew_start(&(struct crew_plan){
+    bench.supervisor = supervisor_start(&(struct supervisor_plan){
         .config = config,
         .list = &list,
         .algo = config->stratum.algo,
@@ -153,15 +153,15 @@ int command_bench(const struct config *config)
         .context = &bench,
     });
     struct job *job = fixed_job(config, &list);
-    crew_post(bench.crew, job);
+    supervisor_post(bench.supervisor, job);
     job_release(job);
 
-    status = crew_run(bench.crew);
+    status = supervisor_run(bench.supervisor);
     log_progress("");
     log_flush(0.2);
     if (status == EXIT_DONE)
         status = print_result(config, &bench);
     process_set_deadline(status);
-    crew_destroy(bench.crew);
+    supervisor_destroy(bench.supervisor);
     return status;
 }

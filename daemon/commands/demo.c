@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "daemon/commands/commands.h"
-#include "daemon/machine.h"
 #include "daemon/miner.h"
 #include "daemon/status/log_report.h"
 #include "daemon/system/log.h"
@@ -15,7 +14,7 @@ static int choose(struct config *config, struct device_list *list, struct error 
     int status = devices_choose(config, config->stratum.algo, list, error);
     if (status == EXIT_DEVICE && !config->device_count) {
         log_info("no GPU to use, so the demo runs on the CPU (%s)", error->text);
-        *list = (struct device_list){.devices = {machine_cpu(0)}, .count = 1};
+        *list = (struct device_list){.devices = {devices_cpu(0)}, .count = 1};
         status = EXIT_DONE;
     }
     // On the CPU, BeamHash III takes gigabytes and many seconds a nonce.

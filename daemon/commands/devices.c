@@ -4,7 +4,6 @@
 #include "daemon/commands/commands.h"
 #include "daemon/device_selection.h"
 #include "daemon/health/strikes.h"
-#include "daemon/machine.h"
 #include "daemon/status/format.h"
 #include "daemon/system/log.h"
 
@@ -44,7 +43,7 @@ static void print_row(const struct device *device, unsigned strikes, int64_t ben
 
 int command_devices(const struct config *config)
 {
-    const struct device *gpus, cpu = machine_cpu(0);
+    const struct device *gpus, cpu = devices_cpu(0);
     struct error error;
     size_t count = devices_gpus(config, &gpus, &error);
     json_t *array = config->json ? json_array() : NULL;

@@ -13,7 +13,7 @@ enum { FIRST_WORK = 1 << 12 };
 
 struct contest {
     const struct config *config;
-    struct crew *crew;
+    struct supervisor *supervisor;
     struct puzzle start;
     bool has_record;
     struct hash256 hash;
@@ -25,15 +25,16 @@ struct effort {
     uint64_t hashes;
 };
 
-static struct effort effort_so_far(struct crew *crew)
+static struct effort effort_so_far(struct supervisor *supervisor)
 {
     struct effort effort = {0};
-    crew_refresh(crew);
-    for (const struct member *member = crew->members; member < crew->members + crew->count; member++) {
-        effort.seconds = GREATER(effort.seconds, member->tally.seconds);
-        effort.hashes += member->tally.nonces;
-        if (member->tally.seconds > 0)
-            effort.rate += (double)member->tally.nonces / member->tally.seconds;
+    supervisor_refresh(supervisor);
+    for (const struct device_slot *slot = supervisor->slots; slot < supervisor->slots + supervisor->count;
+         slot++) {
+        effort.seconds = GREATER(effort.seconds, slot->stats.seconds);
+        effort.hashes += slot->stats.nonces;
+        if (slot->stats.seconds > 0)
+            effort.rate += (double)slot->stats.nonces / slot->stats.seconds;
     }
     return effort;
 }
@@ -42,7 +43,7 @@ static void print_record(const struct contest *contest, const char *event)
 {
     char hash[HEX_SIZE(sizeof contest->hash.bytes)];
     int zeros = (int)strspn(hex_encode(hash, contest->hash.bytes, sizeof contest->hash.bytes), "0");
-    struct effort effort = effort_so_far(contest->crew);
+    struct effort effort = effort_so_far(contest->supervisor);
     if (contest->config->json)
         print_json(json_pack("{s:s,s:s,s:s,s:i,s:f,s:I,s:f}", "event", event, "string", contest->string,
                              "hash", hash, "zeros", zeros, "seconds", effort.seconds, "hashes",
@@ -57,7 +58,7 @@ static void post_target(struct contest *contest, struct hash256 target)
     struct job *job = job_create(contest->start.algo);
     job->puzzle = contest->start;
     job->target = target;
-    crew_post(contest->crew, job);
+    supervisor_post(contest->supervisor, job);
     job_release(job);
 }
 
@@ -78,9 +79,9 @@ static void on_tick(void *context)
     struct contest *contest = context;
     double limit = contest->config->seconds;
     if (ferror(stdout)) // nobody would ever see a record
-        crew_stop(contest->crew, EXIT_DONE);
-    if (limit && contest->has_record && effort_so_far(contest->crew).seconds >= limit)
-        crew_stop(contest->crew, EXIT_DONE);
+        supervisor_stop(contest->supervisor, EXIT_DONE);
+    if (limit && contest->has_record && effort_so_far(contest->supervisor).seconds >= limit)
+        supervisor_stop(contest->supervisor, EXIT_DONE);
 }
 
 int command_shallenge(const struct config *config)
@@ -97,17 +98,17 @@ int command_shallenge(const struct config *config)
     uint8_t seed[SHALLENGE_HEADER_SIZE];
     randombytes_buf(seed, sizeof seed);
     shallenge_start(&contest.start, config->name, seed);
-    contest.crew = crew_start(&(struct crew_plan){.config = config,
-                                                  .list = &list,
-                                                  .algo = algo,
-                                                  .share = on_share,
-                                                  .tick = on_tick,
-                                                  .context = &contest});
+    contest.supervisor = supervisor_start(&(struct supervisor_plan){.config = config,
+                                                                    .list = &list,
+                                                                    .algo = algo,
+                                                                    .share = on_share,
+                                                                    .tick = on_tick,
+                                                                    .context = &contest});
     post_target(&contest, target_from_work(FIRST_WORK));
 
-    status = crew_run(contest.crew);
+    status = supervisor_run(contest.supervisor);
     if (contest.has_record)
         print_record(&contest, "best");
-    crew_destroy(contest.crew);
+    supervisor_destroy(contest.supervisor);
     return status;
 }

@@ -25,28 +25,28 @@ static bool is_due(double *next, double now)
     return due;
 }
 
-bool audit_search(struct audit *audit, const struct device *device, const struct search *search,
-                  const struct yield *yield, double now)
+bool result_check_update(struct result_check *check, const struct device *device, const struct search *search,
+                         const struct yield *yield, double now)
 {
-    audit->results += yield->valid + yield->invalid;
-    audit->invalid += yield->invalid;
-    if (yield->lost && is_due(&audit->next_loss_warning, now))
+    check->results += yield->valid + yield->invalid;
+    check->invalid += yield->invalid;
+    if (yield->lost && is_due(&check->next_loss_warning, now))
         log_warning("%s: lost %u results of a search that found more than it has room for",
                     device_title(device).text, yield->lost);
-    if (yield->invalid && is_due(&audit->next_invalid_warning, now))
+    if (yield->invalid && is_due(&check->next_invalid_warning, now))
         log_warning(
             "%s: %ju of %ju results were invalid and were not sent (%s); the usual cause is overclocking",
-            device_title(device).text, (uintmax_t)audit->invalid, (uintmax_t)audit->results, yield->flaw);
+            device_title(device).text, (uintmax_t)check->invalid, (uintmax_t)check->results, yield->flaw);
 
-    audit->invalid_run = yield->valid ? 0 : audit->invalid_run + yield->invalid;
-    audit->overdue = yield->valid || !device->is_gpu ? 0 : audit->overdue + expected_results(search);
-    if (audit->invalid_run >= INVALID_RUN_MAX)
-        log_warning("%s: %u invalid results in a row", device_title(device).text, audit->invalid_run);
-    else if (audit->overdue >= OVERDUE_MAX)
+    check->invalid_run = yield->valid ? 0 : check->invalid_run + yield->invalid;
+    check->overdue = yield->valid || !device->is_gpu ? 0 : check->overdue + expected_results(search);
+    if (check->invalid_run >= INVALID_RUN_MAX)
+        log_warning("%s: %u invalid results in a row", device_title(device).text, check->invalid_run);
+    else if (check->overdue >= OVERDUE_MAX)
         log_warning("%s: finishes its searches but no longer finds anything", device_title(device).text);
     else
         return true;
-    audit->invalid_run = 0;
-    audit->overdue = 0;
+    check->invalid_run = 0;
+    check->overdue = 0;
     return false;
 }

@@ -5,7 +5,7 @@
 #include "daemon/searcher.h"
 
 // Starts as zeros.
-struct audit {
+struct result_check {
     uint64_t results, invalid;
     unsigned invalid_run;
     double overdue; // the results to be expected of the searches since the last valid one
@@ -13,5 +13,5 @@ struct audit {
 };
 
 // Returns whether the solver can still be trusted. `now` is in seconds.
-bool audit_search(struct audit *audit, const struct device *device, const struct search *search,
-                  const struct yield *yield, double now);
+bool result_check_update(struct result_check *check, const struct device *device, const struct search *search,
+                         const struct yield *yield, double now);

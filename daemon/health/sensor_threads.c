@@ -8,17 +8,17 @@
 
 enum { READ_EVERY_SECONDS = 1, STALE_SECONDS = 10 };
 
-static const struct gauge blank = {.reading = {NAN, NAN, NAN}};
+static const struct sensor_sample blank = {.reading = {NAN, NAN, NAN}};
 
 struct reader {
-    struct gauges *gauges;
+    struct sensor_threads *threads;
     const struct device *device; // NULL where there is nothing to read
     uv_thread_t thread;
-    struct gauge latest;
+    struct sensor_sample latest;
     double answered;
 };
 
-struct gauges {
+struct sensor_threads {
     uv_mutex_t opening; // held while the first reader loads NVML
     bool tried;
     struct sensors *sensors;
@@ -30,44 +30,45 @@ struct gauges {
     struct reader readers[DEVICES_MAX];
 };
 
-static struct gauge take_reading(struct gauges *gauges, const struct device *device)
+static struct sensor_sample take_reading(struct sensor_threads *threads, const struct device *device)
 {
-    uv_mutex_lock(&gauges->opening);
-    if (!gauges->tried)
-        gauges->sensors = sensors_open(&gauges->open_error);
-    gauges->tried = true;
-    uv_mutex_unlock(&gauges->opening);
+    uv_mutex_lock(&threads->opening);
+    if (!threads->tried)
+        threads->sensors = sensors_open(&threads->open_error);
+    threads->tried = true;
+    uv_mutex_unlock(&threads->opening);
 
-    struct gauge gauge = blank;
-    gauge.why = gauges->open_error;
-    gauge.failed = !gauges->sensors || !sensors_read(gauges->sensors, device, &gauge.reading, &gauge.why);
-    return gauge;
+    struct sensor_sample sample = blank;
+    sample.why = threads->open_error;
+    sample.failed =
+        !threads->sensors || !sensors_read(threads->sensors, device, &sample.reading, &sample.why);
+    return sample;
 }
 
 static void read_until_stopped(void *argument)
 {
     struct reader *reader = argument;
-    struct gauges *gauges = reader->gauges;
+    struct sensor_threads *threads = reader->threads;
     for (bool stopping = false; !stopping;) {
-        struct gauge gauge = take_reading(gauges, reader->device);
-        uv_mutex_lock(&gauges->lock);
-        reader->latest = gauge;
+        struct sensor_sample sample = take_reading(threads, reader->device);
+        uv_mutex_lock(&threads->lock);
+        reader->latest = sample;
         reader->answered = clock_now();
-        if (!gauges->stopping)
-            wait_at_most(&gauges->stop_asked, &gauges->lock, READ_EVERY_SECONDS);
-        stopping = gauges->stopping;
-        uv_mutex_unlock(&gauges->lock);
+        if (!threads->stopping)
+            wait_at_most(&threads->stop_asked, &threads->lock, READ_EVERY_SECONDS);
+        stopping = threads->stopping;
+        uv_mutex_unlock(&threads->lock);
     }
 }
 
-struct gauges *gauges_start(const struct device_list *list)
+struct sensor_threads *sensor_threads_start(const struct device_list *list)
 {
-    struct gauges *gauges = must(calloc(1, sizeof *gauges));
-    lock_init(&gauges->lock, &gauges->stop_asked);
-    uv_mutex_init(&gauges->opening);
+    struct sensor_threads *threads = must(calloc(1, sizeof *threads));
+    lock_init(&threads->lock, &threads->stop_asked);
+    uv_mutex_init(&threads->opening);
     for (size_t i = 0; i < list->count; i++) {
-        struct reader *reader = &gauges->readers[i];
-        *reader = (struct reader){.gauges = gauges, .latest = blank, .answered = clock_now()};
+        struct reader *reader = &threads->readers[i];
+        *reader = (struct reader){.threads = threads, .latest = blank, .answered = clock_now()};
         if (list->devices[i].is_gpu && !list->missing[i]) {
             reader->device = &list->devices[i];
             thread_start(&reader->thread, read_until_stopped, reader);
@@ -76,35 +77,35 @@ struct gauges *gauges_start(const struct device_list *list)
             fail(&reader->latest.why, "adit reads only the temperatures of GPUs");
         }
     }
-    return gauges;
+    return threads;
 }
 
-struct gauge gauges_read(struct gauges *gauges, size_t device)
+struct sensor_sample sensor_threads_read(struct sensor_threads *threads, size_t device)
 {
-    const struct reader *reader = &gauges->readers[device];
-    uv_mutex_lock(&gauges->lock);
-    struct gauge gauge = reader->latest;
+    const struct reader *reader = &threads->readers[device];
+    uv_mutex_lock(&threads->lock);
+    struct sensor_sample sample = reader->latest;
     bool stale = reader->device && clock_now() - reader->answered > STALE_SECONDS;
-    uv_mutex_unlock(&gauges->lock);
+    uv_mutex_unlock(&threads->lock);
     if (stale) {
-        gauge = blank;
-        gauge.failed = true;
-        fail(&gauge.why, "NVML does not answer; a card that fell off the bus needs a reboot");
+        sample = blank;
+        sample.failed = true;
+        fail(&sample.why, "NVML does not answer; a card that fell off the bus needs a reboot");
     }
-    return gauge;
+    return sample;
 }
 
-void gauges_stop(struct gauges *gauges)
+void sensor_threads_stop(struct sensor_threads *threads)
 {
-    uv_mutex_lock(&gauges->lock);
-    gauges->stopping = true;
-    uv_cond_broadcast(&gauges->stop_asked);
-    uv_mutex_unlock(&gauges->lock);
+    uv_mutex_lock(&threads->lock);
+    threads->stopping = true;
+    uv_cond_broadcast(&threads->stop_asked);
+    uv_mutex_unlock(&threads->lock);
     for (size_t i = 0; i < DEVICES_MAX; i++)
-        if (gauges->readers[i].device)
-            uv_thread_join(&gauges->readers[i].thread);
-    sensors_close(gauges->sensors);
-    uv_mutex_destroy(&gauges->opening);
-    lock_destroy(&gauges->lock, &gauges->stop_asked);
-    free(gauges);
+        if (threads->readers[i].device)
+            uv_thread_join(&threads->readers[i].thread);
+    sensors_close(threads->sensors);
+    uv_mutex_destroy(&threads->opening);
+    lock_destroy(&threads->lock, &threads->stop_asked);
+    free(threads);
 }

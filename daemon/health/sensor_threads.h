@@ -5,17 +5,17 @@
 #include "daemon/device_selection.h"
 #include "gpu/runtime/sensors.h"
 
-struct gauge {
+struct sensor_sample {
     struct reading reading;
     bool failed; // to give a temperature, or to answer for ten seconds
     struct error why;
 };
 
 // The list outlasts it.
-struct gauges *gauges_start(const struct device_list *list);
+struct sensor_threads *sensor_threads_start(const struct device_list *list);
 
 // Before the first answer, and for the CPU, all is NAN and nothing has failed.
-struct gauge gauges_read(struct gauges *gauges, size_t device);
+struct sensor_sample sensor_threads_read(struct sensor_threads *threads, size_t device);
 
 // Waits for the threads, which a lost card may hold for ever.
-void gauges_stop(struct gauges *gauges);
+void sensor_threads_stop(struct sensor_threads *threads);

@@ -4,36 +4,36 @@
 
 enum { WARN_EVERY_SECONDS = 300 };
 
-static void tell_of_blindness(struct thermostat *thermostat, const struct config *config,
-                              const struct device *device, const struct gauge *gauge, double now)
+static void tell_of_blindness(struct temperature_limit *limit, const struct config *config,
+                              const struct device *device, const struct sensor_sample *sample, double now)
 {
-    if (config->temp_stop && now >= thermostat->next_word) {
+    if (config->temp_stop && now >= limit->next_word) {
         log_error("%s: --temp-stop CANNOT BE ENFORCED, and it %s: %s", device_title(device).text,
-                  thermostat->hot ? "stays paused" : "runs unguarded", gauge->why.text);
-        thermostat->next_word = now + WARN_EVERY_SECONDS;
-    } else if (!config->temp_stop && !thermostat->blind && device->is_gpu) {
+                  limit->hot ? "stays paused" : "runs unguarded", sample->why.text);
+        limit->next_word = now + WARN_EVERY_SECONDS;
+    } else if (!config->temp_stop && !limit->blind && device->is_gpu) {
         log_line(config->command == COMMAND_MINE ? LEVEL_INFO : LEVEL_DEBUG, "%s: no temperature: %s",
-                 device->label, gauge->why.text);
+                 device->label, sample->why.text);
     }
 }
 
-bool thermostat_update(struct thermostat *thermostat, const struct config *config,
-                       const struct device *device, const struct gauge *gauge, double now)
+bool temperature_limit_update(struct temperature_limit *limit, const struct config *config,
+                              const struct device *device, const struct sensor_sample *sample, double now)
 {
-    if (gauge->failed)
-        tell_of_blindness(thermostat, config, device, gauge, now);
-    else if (thermostat->blind && config->temp_stop)
+    if (sample->failed)
+        tell_of_blindness(limit, config, device, sample, now);
+    else if (limit->blind && config->temp_stop)
         log_info("%s: its temperature can be read again", device_title(device).text);
-    thermostat->blind = gauge->failed;
+    limit->blind = sample->failed;
 
-    double celsius = gauge->reading.celsius; // NAN is neither above nor below a mark
-    if (!thermostat->hot && config->temp_stop && celsius >= (double)config->temp_stop) {
+    double celsius = sample->reading.celsius; // NAN is neither above nor below a mark
+    if (!limit->hot && config->temp_stop && celsius >= (double)config->temp_stop) {
         log_warning("%s: paused at %.0f C until it has cooled to %u C", device_title(device).text, celsius,
                     (unsigned)config->temp_start);
-        thermostat->hot = true;
-    } else if (thermostat->hot && (!config->temp_stop || celsius <= (double)config->temp_start)) {
+        limit->hot = true;
+    } else if (limit->hot && (!config->temp_stop || celsius <= (double)config->temp_start)) {
         log_info("%s: resumes at %.0f C", device_title(device).text, celsius);
-        thermostat->hot = false;
+        limit->hot = false;
     }
-    return thermostat->hot;
+    return limit->hot;
 }

@@ -4,12 +4,12 @@
 #include "daemon/health/sensor_threads.h"
 
 // Starts as zeros.
-struct thermostat {
+struct temperature_limit {
     bool hot;
     bool blind;       // the last reading failed
     double next_word; // when to repeat the warning
 };
 
 // Returns whether the card must pause. One that goes blind while it is hot stays paused.
-bool thermostat_update(struct thermostat *thermostat, const struct config *config,
-                       const struct device *device, const struct gauge *gauge, double now);
+bool temperature_limit_update(struct temperature_limit *limit, const struct config *config,
+                              const struct device *device, const struct sensor_sample *sample, double now);

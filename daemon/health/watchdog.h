@@ -15,5 +15,5 @@ struct watchdog {
 
 // Call it a few times a second, with the seconds since the last call. Fails for a card that finished nothing
 // in `timeout` seconds, or worked for that long at under a tenth of its best speed.
-bool watchdog_check(struct watchdog *watchdog, const struct tally *tally, double elapsed, double timeout,
-                    struct error *error);
+bool watchdog_check(struct watchdog *watchdog, const struct worker_stats *stats, double elapsed,
+                    double timeout, struct error *error);

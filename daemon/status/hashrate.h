@@ -16,4 +16,4 @@ struct meter {
 };
 
 // Call it at least once a second. Returns hashes or verified solutions a second; 0 unless the worker mines.
-double meter_update(struct meter *meter, const struct tally *tally);
+double meter_update(struct meter *meter, const struct worker_stats *stats);

@@ -43,39 +43,39 @@ void accounts_add_verdict(struct accounts *accounts, const struct verdict *verdi
         accounts->round_trip = verdict->round_trip;
 }
 
-static void describe_member(const struct member *member, struct device_status *device)
+static void describe_slot(const struct device_slot *slot, struct device_status *device)
 {
-    const struct tally *tally = &member->tally;
+    const struct worker_stats *stats = &slot->stats;
     *device = (struct device_status){
-        .state = tally->state,
-        .rate = member->rate,
-        .nonces = tally->nonces,
-        .solutions = tally->solutions,
-        .invalid = tally->invalid,
-        .strikes = strikes_recent(&member->strikes, time(NULL)),
-        .benched_seconds = (double)strikes_benched_seconds(&member->strikes, time(NULL)),
-        .memory_bytes = tally->memory_bytes,
-        .celsius = member->reading.celsius,
-        .watts = member->reading.watts,
-        .fan_percent = member->reading.fan_percent,
+        .state = stats->state,
+        .rate = slot->rate,
+        .nonces = stats->nonces,
+        .solutions = stats->solutions,
+        .invalid = stats->invalid,
+        .strikes = strikes_recent(&slot->strikes, time(NULL)),
+        .benched_seconds = (double)strikes_benched_seconds(&slot->strikes, time(NULL)),
+        .memory_bytes = stats->memory_bytes,
+        .celsius = slot->reading.celsius,
+        .watts = slot->reading.watts,
+        .fan_percent = slot->reading.fan_percent,
     };
-    memcpy(device->label, member->device->label, sizeof device->label);
-    memcpy(device->name, member->device->name, sizeof device->name);
-    memcpy(device->pci, member->device->pci, sizeof device->pci);
-    memcpy(device->uuid, member->device->uuid, sizeof device->uuid);
+    memcpy(device->label, slot->device->label, sizeof device->label);
+    memcpy(device->name, slot->device->name, sizeof device->name);
+    memcpy(device->pci, slot->device->pci, sizeof device->pci);
+    memcpy(device->uuid, slot->device->uuid, sizeof device->uuid);
 }
 
-void accounts_draw_up(const struct accounts *accounts, const struct crew *crew, struct client_state client,
-                      struct status *status)
+void accounts_draw_up(const struct accounts *accounts, const struct supervisor *supervisor,
+                      struct client_state client, struct status *status)
 {
-    const struct pool_settings *pool = &crew->config->stratum.pools[client.pool];
+    const struct pool_settings *pool = &supervisor->config->stratum.pools[client.pool];
     double uptime = clock_now() - accounts->began;
     *status = (struct status){
         .version = ADIT_VERSION,
         .algo = accounts->algo,
         .uptime = uptime,
         .accepted_rate = accounts->accepted_work / uptime,
-        .watts = crew_watts(crew),
+        .watts = supervisor_watts(supervisor),
         .shares = accounts->total,
         .pool = {.index = client.pool,
                  .address = pool->address,
@@ -85,11 +85,11 @@ void accounts_draw_up(const struct accounts *accounts, const struct crew *crew, 
                  .jobs = accounts->jobs,
                  .difficulty = accounts->difficulty,
                  .round_trip = accounts->round_trip},
-        .device_count = crew->count,
+        .device_count = supervisor->count,
     };
-    for (size_t i = 0; i < crew->count; i++) {
+    for (size_t i = 0; i < supervisor->count; i++) {
         struct device_status *device = &status->devices[i];
-        describe_member(&crew->members[i], device);
+        describe_slot(&supervisor->slots[i], device);
         device->shares = accounts->by_worker[i];
         status->rate += device->rate;
         status->invalid += device->invalid;

@@ -20,5 +20,5 @@ bool accounts_add_job(struct accounts *accounts, const struct job *job);
 
 void accounts_add_verdict(struct accounts *accounts, const struct verdict *verdict);
 
-void accounts_draw_up(const struct accounts *accounts, const struct crew *crew, struct client_state client,
-                      struct status *status);
+void accounts_draw_up(const struct accounts *accounts, const struct supervisor *supervisor,
+                      struct client_state client, struct status *status);

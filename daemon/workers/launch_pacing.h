@@ -4,24 +4,24 @@
 
 #include <stdint.h>
 
-enum { CADENCE_TIMINGS = 3 };
+enum { PACING_TIMINGS = 3 };
 
 // It starts as zeros. Times are clock_now's.
-struct cadence {
+struct launch_pacing {
     struct {
         uint32_t count;
         double seconds;
-    } timings[CADENCE_TIMINGS]; // a ring of the latest searches
+    } timings[PACING_TIMINGS]; // a ring of the latest searches
     unsigned next_timing;
     double ended; // the latest search
     double lead;  // how long before the card runs dry the worker wakes
 };
 
 // The card searched `count` nonces between these times.
-void cadence_note(struct cadence *cadence, uint32_t count, double began, double ended);
+void pacing_note(struct launch_pacing *pacing, uint32_t count, double began, double ended);
 
 // The searches that should have been launched, and not yet collected, whenever the worker collects one.
-unsigned cadence_depth(const struct cadence *cadence);
+unsigned pacing_depth(const struct launch_pacing *pacing);
 
 // Until when the worker may rest, where `searches` of `nonces` in all follow the one that was noted last.
-double cadence_due(const struct cadence *cadence, unsigned searches, uint64_t nonces);
+double pacing_due(const struct launch_pacing *pacing, unsigned searches, uint64_t nonces);

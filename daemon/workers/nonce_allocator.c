@@ -12,7 +12,7 @@ enum { CURSORS = 256, START_ALIGNMENT = 4096 };
 // How far the search of one work has come. Positions run from `start` to the last, and on from 0.
 struct cursor {
     struct hash256 fingerprint;
-    uint64_t posted_in; // the edition; 0 for a cursor never used
+    uint64_t posted_in; // the generation; 0 for a cursor never used
     uint64_t start, used;
 
     // Where the header's time rolls: the latest that a pool gave, when it came, and the seconds added since.
@@ -21,11 +21,11 @@ struct cursor {
     uint32_t lap;
 };
 
-struct board {
+struct nonce_allocator {
     uv_mutex_t lock;
     uv_cond_t changed;
-    struct board_rules rules;
-    uint64_t edition, granted;
+    struct nonce_rules rules;
+    uint64_t generation, granted;
     struct job *job;
     double posted_at;
     struct cursor *cursor; // the job's
@@ -33,19 +33,19 @@ struct board {
     struct cursor cursors[CURSORS];
 };
 
-struct board *board_create(struct board_rules rules)
+struct nonce_allocator *nonces_create(struct nonce_rules rules)
 {
-    struct board *board = must(calloc(1, sizeof *board));
-    lock_init(&board->lock, &board->changed);
-    board->rules = rules;
-    return board;
+    struct nonce_allocator *allocator = must(calloc(1, sizeof *allocator));
+    lock_init(&allocator->lock, &allocator->changed);
+    allocator->rules = rules;
+    return allocator;
 }
 
-void board_destroy(struct board *board)
+void nonces_destroy(struct nonce_allocator *allocator)
 {
-    job_release(board->job);
-    lock_destroy(&board->lock, &board->changed);
-    free(board);
+    job_release(allocator->job);
+    lock_destroy(&allocator->lock, &allocator->changed);
+    free(allocator);
 }
 
 static uint32_t rolling_time(const struct job *job)
@@ -54,18 +54,18 @@ static uint32_t rolling_time(const struct job *job)
 }
 
 // The work's own cursor, or else a new one in place of the one that was posted longest ago.
-static struct cursor *find_cursor(struct board *board, const struct job *job,
+static struct cursor *find_cursor(struct nonce_allocator *allocator, const struct job *job,
                                   const struct hash256 *fingerprint, double now)
 {
-    struct cursor *oldest = board->cursors;
-    for (struct cursor *cursor = board->cursors; cursor < board->cursors + CURSORS; cursor++) {
+    struct cursor *oldest = allocator->cursors;
+    for (struct cursor *cursor = allocator->cursors; cursor < allocator->cursors + CURSORS; cursor++) {
         if (cursor->posted_in && memcmp(&cursor->fingerprint, fingerprint, sizeof *fingerprint) == 0)
             return cursor;
         if (cursor->posted_in < oldest->posted_in)
             oldest = cursor;
     }
     uint64_t start = 0;
-    if (!board->rules.from_zero)
+    if (!allocator->rules.from_zero)
         randombytes_buf(&start, sizeof start);
     *oldest = (struct cursor){
         .fingerprint = *fingerprint,
@@ -76,24 +76,24 @@ static struct cursor *find_cursor(struct board *board, const struct job *job,
     return oldest;
 }
 
-static void next_edition(struct board *board)
+static void next_generation(struct nonce_allocator *allocator)
 {
-    board->edition++;
-    uv_cond_broadcast(&board->changed);
+    allocator->generation++;
+    uv_cond_broadcast(&allocator->changed);
 }
 
-void board_post(struct board *board, struct job *job, double now)
+void nonces_post(struct nonce_allocator *allocator, struct job *job, double now)
 {
     struct hash256 fingerprint = job ? job_fingerprint(job) : (struct hash256){0};
-    uv_mutex_lock(&board->lock);
-    struct job *old = board->job;
-    board->job = job_retain(job);
-    board->posted_at = now;
-    board->ran_out = false;
-    next_edition(board);
+    uv_mutex_lock(&allocator->lock);
+    struct job *old = allocator->job;
+    allocator->job = job_retain(job);
+    allocator->posted_at = now;
+    allocator->ran_out = false;
+    next_generation(allocator);
     if (job) {
-        struct cursor *cursor = board->cursor = find_cursor(board, job, &fingerprint, now);
-        cursor->posted_in = board->edition;
+        struct cursor *cursor = allocator->cursor = find_cursor(allocator, job, &fingerprint, now);
+        cursor->posted_in = allocator->generation;
         if (rolling_time(job) > cursor->time + cursor->lap) {
             cursor->time = rolling_time(job);
             cursor->time_came = now;
@@ -101,39 +101,40 @@ void board_post(struct board *board, struct job *job, double now)
             cursor->used = 0;
         }
     }
-    uv_mutex_unlock(&board->lock);
+    uv_mutex_unlock(&allocator->lock);
     job_release(old);
 }
 
-struct job *board_job(struct board *board)
+struct job *nonces_job(struct nonce_allocator *allocator)
 {
-    uv_mutex_lock(&board->lock);
-    struct job *job = job_retain(board->job);
-    uv_mutex_unlock(&board->lock);
+    uv_mutex_lock(&allocator->lock);
+    struct job *job = job_retain(allocator->job);
+    uv_mutex_unlock(&allocator->lock);
     return job;
 }
 
-double board_posted_at(struct board *board)
+double nonces_posted_at(struct nonce_allocator *allocator)
 {
-    uv_mutex_lock(&board->lock);
-    double posted_at = board->posted_at;
-    uv_mutex_unlock(&board->lock);
+    uv_mutex_lock(&allocator->lock);
+    double posted_at = allocator->posted_at;
+    uv_mutex_unlock(&allocator->lock);
     return posted_at;
 }
 
-static enum claim take_range(struct board *board, double now, struct spot *spot, uint32_t *count)
+static enum claim take_range(struct nonce_allocator *allocator, double now, struct spot *spot,
+                             uint32_t *count)
 {
-    const struct job *job = board->job;
-    struct cursor *cursor = board->cursor;
-    uint64_t last = job_last_position(job), limit = board->rules.limit;
+    const struct job *job = allocator->job;
+    struct cursor *cursor = allocator->cursor;
+    uint64_t last = job_last_position(job), limit = allocator->rules.limit;
     // The header's time never runs ahead of the pool's clock.
     if (cursor->used > last && job->coinbase.bytes && cursor->lap + 1 <= now - cursor->time_came) {
         cursor->lap++;
         cursor->used = 0;
     }
-    if (cursor->used > last || (limit && board->granted == limit)) {
-        bool known = board->ran_out;
-        board->ran_out = true;
+    if (cursor->used > last || (limit && allocator->granted == limit)) {
+        bool known = allocator->ran_out;
+        allocator->ran_out = true;
         return known ? CLAIM_EMPTY : CLAIM_RAN_OUT;
     }
 
@@ -141,43 +142,43 @@ static enum claim take_range(struct board *board, double now, struct spot *spot,
     uint64_t more = LESSER(*count - 1, last - cursor->used); // one less than the count, which cannot overflow
     more = LESSER(more, LESSER(last, position | UINT32_MAX) - position);
     if (limit)
-        more = LESSER(more, limit - board->granted - 1);
+        more = LESSER(more, limit - allocator->granted - 1);
     *spot = (struct spot){position, cursor->time + cursor->lap - rolling_time(job)};
     *count = (uint32_t)more + 1;
     cursor->used += *count;
-    board->granted += *count;
+    allocator->granted += *count;
     return CLAIM_GRANTED;
 }
 
-enum claim board_claim(struct board *board, const struct job *job, double now, struct spot *spot,
-                       uint32_t *count)
+enum claim nonces_claim(struct nonce_allocator *allocator, const struct job *job, double now,
+                        struct spot *spot, uint32_t *count)
 {
-    uv_mutex_lock(&board->lock);
+    uv_mutex_lock(&allocator->lock);
     enum claim claim =
-        job == board->job && !job->withdrawn ? take_range(board, now, spot, count) : CLAIM_OUTDATED;
-    uv_mutex_unlock(&board->lock);
+        job == allocator->job && !job->withdrawn ? take_range(allocator, now, spot, count) : CLAIM_OUTDATED;
+    uv_mutex_unlock(&allocator->lock);
     return claim;
 }
 
-uint64_t board_edition(struct board *board)
+uint64_t nonces_generation(struct nonce_allocator *allocator)
 {
-    uv_mutex_lock(&board->lock);
-    uint64_t edition = board->edition;
-    uv_mutex_unlock(&board->lock);
-    return edition;
+    uv_mutex_lock(&allocator->lock);
+    uint64_t generation = allocator->generation;
+    uv_mutex_unlock(&allocator->lock);
+    return generation;
 }
 
-void board_wait(struct board *board, uint64_t edition, double seconds)
+void nonces_wait(struct nonce_allocator *allocator, uint64_t generation, double seconds)
 {
-    uv_mutex_lock(&board->lock);
-    if (board->edition == edition)
-        wait_at_most(&board->changed, &board->lock, seconds);
-    uv_mutex_unlock(&board->lock);
+    uv_mutex_lock(&allocator->lock);
+    if (allocator->generation == generation)
+        wait_at_most(&allocator->changed, &allocator->lock, seconds);
+    uv_mutex_unlock(&allocator->lock);
 }
 
-void board_wake(struct board *board)
+void nonces_wake(struct nonce_allocator *allocator)
 {
-    uv_mutex_lock(&board->lock);
-    next_edition(board);
-    uv_mutex_unlock(&board->lock);
+    uv_mutex_lock(&allocator->lock);
+    next_generation(allocator);
+    uv_mutex_unlock(&allocator->lock);
 }

@@ -4,61 +4,61 @@
 
 #include "daemon/system/thread.h"
 
-struct mailbox {
+struct share_queue {
     uv_mutex_t lock;
     uv_cond_t has_room;
     uv_async_t *wake; // NULL once closed
     unsigned oldest, count;
-    struct share shares[MAILBOX_SHARES];
+    struct share shares[SHARE_QUEUE_SIZE];
 };
 
-struct mailbox *mailbox_create(uv_async_t *wake)
+struct share_queue *share_queue_create(uv_async_t *wake)
 {
-    struct mailbox *mailbox = must(calloc(1, sizeof *mailbox));
-    lock_init(&mailbox->lock, &mailbox->has_room);
-    mailbox->wake = wake;
-    return mailbox;
+    struct share_queue *queue = must(calloc(1, sizeof *queue));
+    lock_init(&queue->lock, &queue->has_room);
+    queue->wake = wake;
+    return queue;
 }
 
-void mailbox_destroy(struct mailbox *mailbox)
+void share_queue_destroy(struct share_queue *queue)
 {
-    for (struct share share; mailbox_take(mailbox, &share);)
+    for (struct share share; share_queue_take(queue, &share);)
         job_release(share.job);
-    lock_destroy(&mailbox->lock, &mailbox->has_room);
-    free(mailbox);
+    lock_destroy(&queue->lock, &queue->has_room);
+    free(queue);
 }
 
-void mailbox_put(struct mailbox *mailbox, const struct share *share)
+void share_queue_put(struct share_queue *queue, const struct share *share)
 {
-    uv_mutex_lock(&mailbox->lock);
-    while (mailbox->wake && mailbox->count == MAILBOX_SHARES)
-        uv_cond_wait(&mailbox->has_room, &mailbox->lock);
-    if (mailbox->wake) {
-        mailbox->shares[(mailbox->oldest + mailbox->count++) % MAILBOX_SHARES] = *share;
+    uv_mutex_lock(&queue->lock);
+    while (queue->wake && queue->count == SHARE_QUEUE_SIZE)
+        uv_cond_wait(&queue->has_room, &queue->lock);
+    if (queue->wake) {
+        queue->shares[(queue->oldest + queue->count++) % SHARE_QUEUE_SIZE] = *share;
         job_retain(share->job);
-        uv_async_send(mailbox->wake);
+        uv_async_send(queue->wake);
     }
-    uv_mutex_unlock(&mailbox->lock);
+    uv_mutex_unlock(&queue->lock);
 }
 
-bool mailbox_take(struct mailbox *mailbox, struct share *share)
+bool share_queue_take(struct share_queue *queue, struct share *share)
 {
-    uv_mutex_lock(&mailbox->lock);
-    bool any = mailbox->count > 0;
+    uv_mutex_lock(&queue->lock);
+    bool any = queue->count > 0;
     if (any) {
-        *share = mailbox->shares[mailbox->oldest];
-        mailbox->oldest = (mailbox->oldest + 1) % MAILBOX_SHARES;
-        mailbox->count--;
-        uv_cond_signal(&mailbox->has_room);
+        *share = queue->shares[queue->oldest];
+        queue->oldest = (queue->oldest + 1) % SHARE_QUEUE_SIZE;
+        queue->count--;
+        uv_cond_signal(&queue->has_room);
     }
-    uv_mutex_unlock(&mailbox->lock);
+    uv_mutex_unlock(&queue->lock);
     return any;
 }
 
-void mailbox_close(struct mailbox *mailbox)
+void share_queue_close(struct share_queue *queue)
 {
-    uv_mutex_lock(&mailbox->lock);
-    mailbox->wake = NULL;
-    uv_cond_broadcast(&mailbox->has_room);
-    uv_mutex_unlock(&mailbox->lock);
+    uv_mutex_lock(&queue->lock);
+    queue->wake = NULL;
+    uv_cond_broadcast(&queue->has_room);
+    uv_mutex_unlock(&queue->lock);
 }

@@ -5,17 +5,17 @@
 
 #include "gpu/pow/job.h"
 
-enum { MAILBOX_SHARES = 128 };
+enum { SHARE_QUEUE_SIZE = 128 };
 
 // Each share wakes `wake`.
-struct mailbox *mailbox_create(uv_async_t *wake);
-void mailbox_destroy(struct mailbox *mailbox);
+struct share_queue *share_queue_create(uv_async_t *wake);
+void share_queue_destroy(struct share_queue *queue);
 
-// Takes a reference of its own to the share's job. A closed mailbox drops the share.
-void mailbox_put(struct mailbox *mailbox, const struct share *share);
+// Takes a reference of its own to the share's job. A closed queue drops the share.
+void share_queue_put(struct share_queue *queue, const struct share *share);
 
 // The oldest share, with its reference; false if there is none.
-bool mailbox_take(struct mailbox *mailbox, struct share *share);
+bool share_queue_take(struct share_queue *queue, struct share *share);
 
 // After this nobody waits, and `wake` may be closed.
-void mailbox_close(struct mailbox *mailbox);
+void share_queue_close(struct share_queue *queue);

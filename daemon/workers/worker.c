@@ -14,7 +14,7 @@
 enum { WARMING_SEARCHES = 2, RETRY_SECONDS_LEAST = 30, RETRY_SECONDS_MOST = 600 };
 
 struct worker {
-    struct workplace *workplace;
+    struct worker_shared *shared;
     const struct device *device;
     unsigned number;
     uv_thread_t thread;
@@ -24,8 +24,8 @@ struct worker {
 
     // Guards the next three, which only the worker's thread writes. It is never held over a solver's call.
     uv_mutex_t lock;
-    struct tally tally;
-    double searching_since; // the time up to which `tally.seconds` counts
+    struct worker_stats stats;
+    double searching_since; // the time up to which `stats.seconds` counts
     struct error fault;
 
     // The thread's own.
@@ -37,8 +37,8 @@ struct worker {
         unsigned epoch;
         double until, pause;
     } unfit; // the work that it could not prepare for
-    struct audit audit;
-    struct cadence cadence;
+    struct result_check result_check;
+    struct launch_pacing pacing;
     double begun_job_posted_at;
 };
 
@@ -47,19 +47,19 @@ static double count_time(struct worker *worker)
 {
     double now = clock_now(), elapsed = now - worker->searching_since;
     worker->searching_since = now;
-    if (worker->tally.state == WORKER_MINING)
-        worker->tally.seconds += elapsed;
+    if (worker->stats.state == WORKER_MINING)
+        worker->stats.seconds += elapsed;
     return elapsed;
 }
 
 static void enter(struct worker *worker, enum worker_state state)
 {
-    if (worker->tally.state == state)
+    if (worker->stats.state == state)
         return;
     uv_mutex_lock(&worker->lock);
     count_time(worker);
-    worker->tally.state = state;
-    worker->tally.steps++;
+    worker->stats.state = state;
+    worker->stats.steps++;
     uv_mutex_unlock(&worker->lock);
 }
 
@@ -67,8 +67,8 @@ static bool give_up(struct worker *worker, const struct error *error)
 {
     uv_mutex_lock(&worker->lock);
     worker->fault = *error;
-    worker->tally.fault_order = ++worker->workplace->faults;
-    worker->tally.state = WORKER_LOST;
+    worker->stats.fault_order = ++worker->shared->faults;
+    worker->stats.state = WORKER_LOST;
     uv_mutex_unlock(&worker->lock);
     return false;
 }
@@ -133,17 +133,17 @@ static bool build_solver(struct worker *worker, const struct puzzle *puzzle, str
     enter(worker, WORKER_PREPARING);
     if (!searcher_suits(worker->searcher, puzzle) && !make_solver(worker, puzzle, error))
         return false;
-    if (worker->workplace->measuring && worker->device->is_gpu && !warm_up(worker, puzzle, error))
+    if (worker->shared->measuring && worker->device->is_gpu && !warm_up(worker, puzzle, error))
         return false;
     const struct solver *solver = worker->searcher->solver;
     uv_mutex_lock(&worker->lock);
-    worker->tally.solvers++;
-    worker->tally.algo = puzzle->algo;
-    worker->tally.layout = solver->layout;
-    worker->tally.memory_bytes = solver->memory_bytes;
-    worker->tally.pace = (struct pace){0};
+    worker->stats.solvers++;
+    worker->stats.algo = puzzle->algo;
+    worker->stats.layout = solver->layout;
+    worker->stats.memory_bytes = solver->memory_bytes;
+    worker->stats.pace = (struct pace){0};
     uv_mutex_unlock(&worker->lock);
-    log_line(worker->workplace->measuring ? LEVEL_DEBUG : LEVEL_INFO, "%s: ready for %s: layout %s, %zu MiB",
+    log_line(worker->shared->measuring ? LEVEL_DEBUG : LEVEL_INFO, "%s: ready for %s: layout %s, %zu MiB",
              worker->device->label, puzzle->algo->title, solver->layout, solver->memory_bytes / MIB);
     return true;
 }
@@ -152,16 +152,15 @@ static void drop_solver(struct worker *worker)
 {
     searcher_drop_solver(worker->searcher);
     uv_mutex_lock(&worker->lock);
-    worker->tally.memory_bytes = 0;
+    worker->stats.memory_bytes = 0;
     uv_mutex_unlock(&worker->lock);
 }
 
 // Without a job only the algorithm is known, which is not enough for a DAG.
 static void prepare(struct worker *worker, const struct job *job)
 {
-    struct puzzle puzzle = job ? job->puzzle : puzzle_blank(worker->workplace->algo);
-    bool needs_test =
-        worker->device->is_gpu && !worker->workplace->measuring && worker->tested != puzzle.algo;
+    struct puzzle puzzle = job ? job->puzzle : puzzle_blank(worker->shared->algo);
+    bool needs_test = worker->device->is_gpu && !worker->shared->measuring && worker->tested != puzzle.algo;
     struct error error;
     bool ready = !needs_test || pass_test(worker, puzzle.algo, &error);
     if (ready && !job && puzzle.algo->epoch_blocks)
@@ -170,7 +169,7 @@ static void prepare(struct worker *worker, const struct job *job)
         ready = build_solver(worker, &puzzle, &error);
     if (ready)
         worker->unfit.until = worker->unfit.pause = 0;
-    if (ready || worker->stopping || worker->tally.state == WORKER_LOST)
+    if (ready || worker->stopping || worker->stats.state == WORKER_LOST)
         return;
 
     log_error("%s: %s", device_title(worker->device).text, error.text);
@@ -192,12 +191,12 @@ static bool is_unfit_for(const struct worker *worker, const struct job *job)
 
 static bool time_is_up(const struct worker *worker)
 {
-    return worker->workplace->seconds && worker->tally.seconds >= worker->workplace->seconds;
+    return worker->shared->seconds && worker->stats.seconds >= worker->shared->seconds;
 }
 
 static bool has_room(const struct worker *worker)
 {
-    return searcher_has_room(worker->searcher, cadence_depth(&worker->cadence));
+    return searcher_has_room(worker->searcher, pacing_depth(&worker->pacing));
 }
 
 // Queues searches of the current job for as long as the solver suits it and has room. Returns whether the
@@ -205,14 +204,14 @@ static bool has_room(const struct worker *worker)
 static bool fill_queue(struct worker *worker)
 {
     struct searcher *searcher = worker->searcher;
-    struct task task = {.job = board_job(worker->workplace->board)};
-    task.posted_at = board_posted_at(worker->workplace->board);
+    struct task task = {.job = nonces_job(worker->shared->nonces)};
+    task.posted_at = nonces_posted_at(worker->shared->nonces);
     enum claim claim = CLAIM_GRANTED;
     while (task.job && searcher_suits(searcher, &task.job->puzzle) && has_room(worker) && !worker->hot &&
            !worker->stopping && !time_is_up(worker)) {
         task.search.target = task.job->target;
         task.search.count = searcher_batch(searcher, &task.job->target);
-        claim = board_claim(worker->workplace->board, task.job, clock_now(), &task.spot, &task.search.count);
+        claim = nonces_claim(worker->shared->nonces, task.job, clock_now(), &task.spot, &task.search.count);
         if (claim != CLAIM_GRANTED)
             break;
         job_puzzle_at(task.job, task.spot, &task.search.puzzle);
@@ -223,7 +222,7 @@ static bool fill_queue(struct worker *worker)
             break;
         }
     }
-    if (claim == CLAIM_RAN_OUT && !worker->workplace->measuring)
+    if (claim == CLAIM_RAN_OUT && !worker->shared->measuring)
         log_warning("job %s has run out of nonces, since the pool leaves few: waiting for more work",
                     task.job->id);
     job_release(task.job);
@@ -234,9 +233,9 @@ static void post_share(void *context, const struct proof *proof, const struct ha
 {
     struct worker *worker = context;
     const struct task *task = &worker->searcher->collected;
-    if (!worker->workplace->measuring && target_is_met(hash, &task->job->target))
-        mailbox_put(worker->workplace->mailbox,
-                    &(struct share){task->job, task->spot, *proof, *hash, worker->number});
+    if (!worker->shared->measuring && target_is_met(hash, &task->job->target))
+        share_queue_put(worker->shared->shares,
+                        &(struct share){task->job, task->spot, *proof, *hash, worker->number});
 }
 
 // tests/bench/new_job.py reads this line.
@@ -246,7 +245,7 @@ static void log_new_job(struct worker *worker)
     const struct findings *findings = &searcher->findings;
     bool began_next = searcher->solver->overlaps && searcher->in_flight;
     const struct task *begun = began_next ? &searcher->tasks[searcher->oldest] : &searcher->collected;
-    if (begun->posted_at != worker->begun_job_posted_at && !worker->workplace->measuring)
+    if (begun->posted_at != worker->begun_job_posted_at && !worker->shared->measuring)
         log_debug("%s: began job %s %.2f ms after it came, in a launch of %.2f ms", worker->device->label,
                   begun->job->id, 1e3 * (findings->began - begun->posted_at),
                   1e3 * (findings->ended - findings->began));
@@ -257,14 +256,14 @@ static void log_new_job(struct worker *worker)
 static double plan_rest(struct worker *worker)
 {
     const struct searcher *searcher = worker->searcher;
-    cadence_note(&worker->cadence, searcher->collected.search.count, searcher->findings.began,
-                 searcher->findings.ended);
+    pacing_note(&worker->pacing, searcher->collected.search.count, searcher->findings.began,
+                searcher->findings.ended);
     uint64_t nonces;
     unsigned launched = searcher_launched(searcher, &nonces);
-    return has_room(worker) ? cadence_due(&worker->cadence, launched, nonces) : 0;
+    return has_room(worker) ? pacing_due(&worker->pacing, launched, nonces) : 0;
 }
 
-static void finish_search(struct worker *worker, uint64_t edition)
+static void finish_search(struct worker *worker, uint64_t generation)
 {
     struct searcher *searcher = worker->searcher;
     struct error error;
@@ -288,19 +287,20 @@ static void finish_search(struct worker *worker, uint64_t edition)
     struct yield yield = searcher_check(searcher, post_share, worker);
 
     uint32_t nonces = findings->cut_short ? 0 : searcher->collected.search.count;
-    struct tally *tally = &worker->tally;
+    struct worker_stats *stats = &worker->stats;
     uv_mutex_lock(&worker->lock);
     double elapsed = count_time(worker);
-    tally->steps++;
-    tally->nonces += nonces;
-    tally->solutions += yield.valid;
-    tally->invalid += yield.invalid;
+    stats->steps++;
+    stats->nonces += nonces;
+    stats->solutions += yield.valid;
+    stats->invalid += yield.invalid;
     if (nonces == searcher->solver->batch)
-        tally->pace = (struct pace){tally->pace.searches + 1, tally->pace.seconds + elapsed,
-                                    tally->pace.device_seconds + device_seconds};
+        stats->pace = (struct pace){stats->pace.searches + 1, stats->pace.seconds + elapsed,
+                                    stats->pace.device_seconds + device_seconds};
     uv_mutex_unlock(&worker->lock);
-    if (!audit_search(&worker->audit, worker->device, &searcher->collected.search, &yield, clock_now()) &&
-        !worker->workplace->measuring && tally->state != WORKER_LOST) {
+    if (!result_check_update(&worker->result_check, worker->device, &searcher->collected.search, &yield,
+                             clock_now()) &&
+        !worker->shared->measuring && stats->state != WORKER_LOST) {
         log_info("%s: testing the device and building its solver again", worker->device->label);
         worker->tested = NULL;
         enter(worker, WORKER_STARTING);
@@ -308,35 +308,35 @@ static void finish_search(struct worker *worker, uint64_t edition)
     }
     double rest = rest_until - clock_now();
     if (rest > 0)
-        board_wait(worker->workplace->board, edition, rest);
+        nonces_wait(worker->shared->nonces, generation, rest);
 }
 
 // Nothing is in flight, and nothing could be queued.
-static void prepare_or_wait(struct worker *worker, uint64_t edition, bool ran_out)
+static void prepare_or_wait(struct worker *worker, uint64_t generation, bool ran_out)
 {
-    struct job *job = board_job(worker->workplace->board);
+    struct job *job = nonces_job(worker->shared->nonces);
     bool unfit = is_unfit_for(worker, job);
     bool needs_solver = job && !job->withdrawn && !searcher_suits(worker->searcher, &job->puzzle);
     if (needs_solver && !unfit && !worker->hot) {
         prepare(worker, job);
     } else {
         enter(worker, unfit ? WORKER_UNUSABLE : worker->hot ? WORKER_HOT : WORKER_WAITING);
-        board_wait(worker->workplace->board, edition, ran_out ? 0.05 : 1);
+        nonces_wait(worker->shared->nonces, generation, ran_out ? 0.05 : 1);
     }
     job_release(job);
 }
 
 static void sit_out(struct worker *worker)
 {
-    if (worker->tally.state != WORKER_BENCHED)
+    if (worker->stats.state != WORKER_BENCHED)
         return;
     for (;;) {
-        uint64_t edition = board_edition(worker->workplace->board);
+        uint64_t generation = nonces_generation(worker->shared->nonces);
         if (worker->stopping)
             return;
         if (clock_now() >= worker->benched_until)
             break;
-        board_wait(worker->workplace->board, edition, worker->benched_until - clock_now());
+        nonces_wait(worker->shared->nonces, generation, worker->benched_until - clock_now());
     }
     log_info("%s: has sat out its time, and starts again", device_title(worker->device).text);
 }
@@ -344,42 +344,42 @@ static void sit_out(struct worker *worker)
 static void work(void *argument)
 {
     struct worker *worker = argument;
-    const struct workplace *workplace = worker->workplace;
+    const struct worker_shared *shared = worker->shared;
     sit_out(worker);
-    if (!worker->stopping && !workplace->measuring)
+    if (!worker->stopping && !shared->measuring)
         prepare(worker, NULL);
-    while (worker->tally.state != WORKER_LOST) {
-        uint64_t edition = board_edition(workplace->board);
+    while (worker->stats.state != WORKER_LOST) {
+        uint64_t generation = nonces_generation(shared->nonces);
         if (worker->stopping)
             break;
         bool ran_out = fill_queue(worker);
-        if (worker->tally.state == WORKER_LOST)
+        if (worker->stats.state == WORKER_LOST)
             break;
         if (worker->searcher->in_flight)
-            finish_search(worker, edition);
-        else if (workplace->measuring && (ran_out || time_is_up(worker)))
+            finish_search(worker, generation);
+        else if (shared->measuring && (ran_out || time_is_up(worker)))
             break;
         else
-            prepare_or_wait(worker, edition, ran_out);
+            prepare_or_wait(worker, generation, ran_out);
     }
-    if (worker->tally.state != WORKER_LOST)
+    if (worker->stats.state != WORKER_LOST)
         enter(worker, WORKER_WAITING);
     uv_mutex_lock(&worker->lock);
-    worker->tally.finished = true;
+    worker->stats.finished = true;
     uv_mutex_unlock(&worker->lock);
     searcher_destroy(worker->searcher);
 }
 
-struct worker *worker_start(struct workplace *workplace, const struct device *device, unsigned number,
+struct worker *worker_start(struct worker_shared *shared, const struct device *device, unsigned number,
                             double benched_seconds)
 {
     struct worker *worker = must(calloc(1, sizeof *worker));
-    worker->workplace = workplace;
+    worker->shared = shared;
     worker->device = device;
     worker->number = number;
     worker->benched_until = clock_now() + benched_seconds;
-    worker->tally.state = benched_seconds > 0 ? WORKER_BENCHED : WORKER_STARTING;
-    worker->searcher = searcher_create(workplace->config, device, workplace->caches);
+    worker->stats.state = benched_seconds > 0 ? WORKER_BENCHED : WORKER_STARTING;
+    worker->searcher = searcher_create(shared->config, device, shared->caches);
     worker->searcher->setup.cancelled = is_cancelled;
     worker->searcher->setup.say = say;
     worker->searcher->setup.context = worker;
@@ -388,16 +388,16 @@ struct worker *worker_start(struct workplace *workplace, const struct device *de
     return worker;
 }
 
-struct tally worker_tally(struct worker *worker)
+struct worker_stats worker_get_stats(struct worker *worker)
 {
     uv_mutex_lock(&worker->lock);
-    struct tally tally = worker->tally;
-    if (tally.state == WORKER_MINING)
-        tally.seconds += clock_now() - worker->searching_since;
+    struct worker_stats stats = worker->stats;
+    if (stats.state == WORKER_MINING)
+        stats.seconds += clock_now() - worker->searching_since;
     else
-        tally.steps += worker->signs_of_life;
+        stats.steps += worker->signs_of_life;
     uv_mutex_unlock(&worker->lock);
-    return tally;
+    return stats;
 }
 
 struct error worker_fault(struct worker *worker)
@@ -411,13 +411,13 @@ struct error worker_fault(struct worker *worker)
 void worker_set_hot(struct worker *worker, bool hot)
 {
     if (atomic_exchange(&worker->hot, hot) != hot)
-        board_wake(worker->workplace->board);
+        nonces_wake(worker->shared->nonces);
 }
 
 void worker_ask_to_stop(struct worker *worker)
 {
     worker->stopping = true;
-    board_wake(worker->workplace->board);
+    nonces_wake(worker->shared->nonces);
 }
 
 void worker_destroy(struct worker *worker)

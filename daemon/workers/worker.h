@@ -1,4 +1,4 @@
-// A thread that searches on one device. It takes its work from the board and leaves shares in the mailbox.
+// A thread that searches on one device. It takes its work from the allocator and leaves shares in the queue.
 // The calls below are for the loop's thread, and none but `worker_destroy` waits for the device.
 #pragma once
 
@@ -7,14 +7,14 @@
 #include "daemon/workers/nonce_allocator.h"
 #include "daemon/workers/share_queue.h"
 
-// What the workers of a crew have in common. It outlasts them, and does not change but for `faults`.
-struct workplace {
+// What the workers of a supervisor have in common. It outlasts them, and does not change but for `faults`.
+struct worker_shared {
     const struct config *config; // for the limits and the layout
     const struct algo *algo;     // the one to be ready for before a job comes
     bool measuring;              // warm up in place of the known-answer test, and end with the work
     double seconds;              // of searching, after which a measuring worker ends; 0 for no limit
-    struct board *board;
-    struct mailbox *mailbox;
+    struct nonce_allocator *nonces;
+    struct share_queue *shares;
     struct caches *caches;
     atomic_uint faults;
 };
@@ -26,10 +26,10 @@ struct pace {
     double device_seconds; // the part spent waiting for the device
 };
 
-struct tally {
+struct worker_stats {
     enum worker_state state;
     bool finished;        // a measuring worker has done its part
-    unsigned fault_order; // 1 for the crew's first fault; 0 without one
+    unsigned fault_order; // 1 for the supervisor's first fault; 0 without one
     uint64_t steps;       // rises with every sign of progress
     uint64_t nonces, solutions, invalid;
     double seconds; // spent searching
@@ -42,10 +42,10 @@ struct tally {
 };
 
 // `number` goes into its shares. It sits out `benched_seconds` first, and leaves the device alone meanwhile.
-struct worker *worker_start(struct workplace *workplace, const struct device *device, unsigned number,
+struct worker *worker_start(struct worker_shared *shared, const struct device *device, unsigned number,
                             double benched_seconds);
 
-struct tally worker_tally(struct worker *worker);
+struct worker_stats worker_get_stats(struct worker *worker);
 
 // Why it is lost.
 struct error worker_fault(struct worker *worker);

@@ -5,17 +5,17 @@
 enum { TIMEOUT = 60 };
 
 static struct watchdog watchdog;
-static struct tally tally;
+static struct worker_stats stats;
 static struct error error;
 
 // Returns the seconds that passed until the alarm, or 0 for none.
 static unsigned stand_still(enum worker_state state, unsigned seconds)
 {
-    tally.state = state;
-    tally.steps++;
-    ck_assert(watchdog_check(&watchdog, &tally, 1, TIMEOUT, &error));
+    stats.state = state;
+    stats.steps++;
+    ck_assert(watchdog_check(&watchdog, &stats, 1, TIMEOUT, &error));
     for (unsigned second = 1; second <= seconds; second++)
-        if (!watchdog_check(&watchdog, &tally, 1, TIMEOUT, &error))
+        if (!watchdog_check(&watchdog, &stats, 1, TIMEOUT, &error))
             return second;
     return 0;
 }
@@ -23,13 +23,13 @@ static unsigned stand_still(enum worker_state state, unsigned seconds)
 // Returns whether the card is still trusted.
 static bool work(unsigned seconds, unsigned searches_a_second, double part_waiting)
 {
-    tally.state = WORKER_MINING;
+    stats.state = WORKER_MINING;
     for (unsigned second = 0; second < seconds; second++) {
-        tally.steps++;
-        tally.pace.searches += searches_a_second;
-        tally.pace.seconds += 1;
-        tally.pace.device_seconds += part_waiting;
-        if (!watchdog_check(&watchdog, &tally, 1, TIMEOUT, &error))
+        stats.steps++;
+        stats.pace.searches += searches_a_second;
+        stats.pace.seconds += 1;
+        stats.pace.device_seconds += part_waiting;
+        if (!watchdog_check(&watchdog, &stats, 1, TIMEOUT, &error))
             return false;
     }
     return true;
@@ -50,7 +50,7 @@ END_TEST
 START_TEST(a_process_that_stood_still_is_no_hang)
 {
     ck_assert(work(1, 100, 1));
-    ck_assert(watchdog_check(&watchdog, &tally, 3600, TIMEOUT, &error));
+    ck_assert(watchdog_check(&watchdog, &stats, 3600, TIMEOUT, &error));
 }
 END_TEST
 
@@ -67,8 +67,8 @@ START_TEST(a_slow_host_or_another_solver_is_no_crawl)
 {
     ck_assert(work(600, 100, 1));
     ck_assert(work(600, 3, 0.03));
-    tally.solvers++;
-    tally.pace = (struct pace){0};
+    stats.solvers++;
+    stats.pace = (struct pace){0};
     ck_assert(work(600, 3, 1));
 }
 END_TEST

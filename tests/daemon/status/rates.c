@@ -4,18 +4,18 @@
 #include "tests/suite.h"
 
 static struct meter meter;
-static struct tally tally = {.state = WORKER_MINING};
+static struct worker_stats stats = {.state = WORKER_MINING};
 
 static double mine(const char *algo, unsigned seconds, uint64_t nonces_a_tick, uint64_t solutions_a_tick)
 {
-    tally.solvers += tally.algo != algo_find(algo);
-    tally.algo = algo_find(algo);
+    stats.solvers += stats.algo != algo_find(algo);
+    stats.algo = algo_find(algo);
     double rate = 0;
     for (unsigned tick = 0; tick < 8 * seconds; tick++) {
-        tally.seconds += 0.125;
-        tally.nonces += nonces_a_tick;
-        tally.solutions += solutions_a_tick;
-        rate = meter_update(&meter, &tally);
+        stats.seconds += 0.125;
+        stats.nonces += nonces_a_tick;
+        stats.solutions += solutions_a_tick;
+        rate = meter_update(&meter, &stats);
     }
     return rate;
 }
@@ -32,9 +32,9 @@ END_TEST
 START_TEST(a_pause_shows_zero_and_a_new_solver_starts_afresh)
 {
     mine("beamhash3", 10, 10, 20);
-    tally.state = WORKER_HOT;
-    ck_assert_double_eq(meter_update(&meter, &tally), 0);
-    tally.state = WORKER_MINING;
+    stats.state = WORKER_HOT;
+    ck_assert_double_eq(meter_update(&meter, &stats), 0);
+    stats.state = WORKER_MINING;
     ck_assert_double_eq(mine("sha256d", 2, 1000, 1), 8000);
 }
 END_TEST

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static struct cadence cadence;
+static struct launch_pacing pacing;
 static struct {
     double began, ended;
     uint32_t count;
@@ -32,7 +32,7 @@ static struct outcome run(unsigned rounds, uint32_t count, double seconds, doubl
 {
     struct outcome outcome = {0};
     while (rounds--) {
-        for (; launched - collected < cadence_depth(&cadence); launched++) {
+        for (; launched - collected < pacing_depth(&pacing); launched++) {
             double began = fmax(now, card_free_at);
             outcome.idle += began - card_free_at;
             outcome.longest_lead = fmax(outcome.longest_lead, began - now);
@@ -43,12 +43,12 @@ static struct outcome run(unsigned rounds, uint32_t count, double seconds, doubl
         }
         unsigned oldest = collected++ % SOLVER_DEPTH_MAX;
         sleep_until(searches[oldest].ended, lateness, &outcome);
-        cadence_note(&cadence, searches[oldest].count, searches[oldest].began, searches[oldest].ended);
+        pacing_note(&pacing, searches[oldest].count, searches[oldest].began, searches[oldest].ended);
         uint64_t nonces = 0;
         for (unsigned i = collected; i < launched; i++)
             nonces += searches[i % SOLVER_DEPTH_MAX].count;
-        if (launched - collected < cadence_depth(&cadence))
-            sleep_until(cadence_due(&cadence, launched - collected, nonces), lateness, &outcome);
+        if (launched - collected < pacing_depth(&pacing))
+            sleep_until(pacing_due(&pacing, launched - collected, nonces), lateness, &outcome);
     }
     return outcome;
 }
@@ -80,7 +80,7 @@ END_TEST
 START_TEST(searches_shorter_than_the_lead_fill_the_queue)
 {
     ck_assert_double_eq(run_settled(1, 0.0007, 0.003).idle, 0);
-    ck_assert_uint_eq(cadence_depth(&cadence), SOLVER_DEPTH_MAX);
+    ck_assert_uint_eq(pacing_depth(&pacing), SOLVER_DEPTH_MAX);
 }
 END_TEST
 
@@ -126,7 +126,7 @@ START_TEST(the_short_end_of_a_range_does_not_lengthen_the_queue)
 }
 END_TEST
 
-SUITE("cadence", a_long_search_is_queued_just_in_time_and_collected_as_it_ends,
+SUITE("launch_pacing", a_long_search_is_queued_just_in_time_and_collected_as_it_ends,
       a_short_search_is_queued_just_in_time_with_one_wake, searches_shorter_than_the_lead_fill_the_queue,
       a_slow_host_gets_a_longer_lead_until_it_recovers, a_card_that_speeds_up_waits_once,
       a_stall_does_not_lengthen_the_rests, the_card_never_waits_when_searches_change_size,

@@ -27,30 +27,30 @@ static struct job *bitcoin_job(size_t extranonce2_size, uint32_t time)
     return job;
 }
 
-// The board's reference keeps it alive.
-static struct job *post(struct board *board, struct job *job, double now)
+// The allocator's reference keeps it alive.
+static struct job *post(struct nonce_allocator *allocator, struct job *job, double now)
 {
-    board_post(board, job, now);
+    nonces_post(allocator, job, now);
     job_release(job);
     return job;
 }
 
-static struct spot claim(struct board *board, double now, uint32_t *count, enum claim expected)
+static struct spot claim(struct nonce_allocator *allocator, double now, uint32_t *count, enum claim expected)
 {
-    struct job *job = board_job(board);
+    struct job *job = nonces_job(allocator);
     struct spot spot = {0};
-    ck_assert_int_eq(board_claim(board, job, now, &spot, count), expected);
+    ck_assert_int_eq(nonces_claim(allocator, job, now, &spot, count), expected);
     job_release(job);
     return spot;
 }
 
 // Returns the lap.
-static uint32_t spend_lap(struct board *board, double now)
+static uint32_t spend_lap(struct nonce_allocator *allocator, double now)
 {
     uint32_t lap = 0;
     for (uint64_t left = UINT64_C(1) << 32; left;) {
         uint32_t count = (uint32_t)LESSER(left, UINT32_MAX);
-        lap = claim(board, now, &count, CLAIM_GRANTED).lap;
+        lap = claim(allocator, now, &count, CLAIM_GRANTED).lap;
         left -= count;
     }
     return lap;
@@ -60,7 +60,7 @@ START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
 {
     enum { WORKS = 5 };
     static uint8_t searched[WORKS][SMALL_SPACE];
-    struct board *board = board_create((struct board_rules){0});
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
     uint64_t seed = 1;
     for (unsigned turn = 0; turn < 2000; turn++) {
         uint32_t work = (uint32_t)(draw(&seed) % WORKS), asked = 1 + (uint32_t)(draw(&seed) % 1000),
@@ -69,7 +69,7 @@ START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
         snprintf(job->id, sizeof job->id, "%u", turn);
         job->target = target_from_work(turn);
         struct spot spot;
-        if (board_claim(board, post(board, job, turn), turn, &spot, &count) != CLAIM_GRANTED)
+        if (nonces_claim(allocator, post(allocator, job, turn), turn, &spot, &count) != CLAIM_GRANTED)
             continue;
         ck_assert(count >= 1 && count <= asked && spot.position + count <= SMALL_SPACE && spot.lap == 0);
         while (count--)
@@ -79,17 +79,17 @@ START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
     for (unsigned i = 0; i < WORKS * SMALL_SPACE; i++)
         once += searched[i / SMALL_SPACE][i % SMALL_SPACE] == 1;
     ck_assert_uint_eq(once, WORKS * SMALL_SPACE);
-    board_destroy(board);
+    nonces_destroy(allocator);
 }
 END_TEST
 
 static atomic_uchar taken[SMALL_SPACE];
 
-static void take_all(void *board)
+static void take_all(void *allocator)
 {
-    struct job *job = board_job(board);
+    struct job *job = nonces_job(allocator);
     struct spot spot;
-    for (uint32_t count = 3; board_claim(board, job, 0, &spot, &count) == CLAIM_GRANTED; count = 3)
+    for (uint32_t count = 3; nonces_claim(allocator, job, 0, &spot, &count) == CLAIM_GRANTED; count = 3)
         while (count--)
             taken[spot.position + count]++;
     job_release(job);
@@ -97,38 +97,38 @@ static void take_all(void *board)
 
 START_TEST(twelve_threads_share_a_job_without_overlap)
 {
-    struct board *board = board_create((struct board_rules){0});
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
     uv_thread_t threads[12];
-    post(board, small_job(0), 0);
+    post(allocator, small_job(0), 0);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        thread_start(&threads[i], take_all, board);
+        thread_start(&threads[i], take_all, allocator);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         uv_thread_join(&threads[i]);
     unsigned once = 0;
     for (unsigned i = 0; i < SMALL_SPACE; i++)
         once += taken[i] == 1;
     ck_assert_uint_eq(once, SMALL_SPACE);
-    board_destroy(board);
+    nonces_destroy(allocator);
 }
 END_TEST
 
 START_TEST(running_out_is_told_once_and_is_remembered_across_255_other_works)
 {
-    struct board *board = board_create((struct board_rules){.from_zero = true});
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){.from_zero = true});
     uint32_t count = UINT32_MAX;
-    post(board, small_job(0), 0);
-    claim(board, 0, &count, CLAIM_GRANTED);
+    post(allocator, small_job(0), 0);
+    claim(allocator, 0, &count, CLAIM_GRANTED);
     ck_assert_uint_eq(count, SMALL_SPACE);
-    claim(board, 1000, &count, CLAIM_RAN_OUT);
-    claim(board, 1000, &count, CLAIM_EMPTY);
+    claim(allocator, 1000, &count, CLAIM_RAN_OUT);
+    claim(allocator, 1000, &count, CLAIM_EMPTY);
     for (uint32_t work = 1; work < 1000; work++) {
-        post(board, small_job(work), 0);
+        post(allocator, small_job(work), 0);
         if (work % 255 == 0) {
-            post(board, small_job(0), 0);
-            claim(board, 0, &count, CLAIM_RAN_OUT);
+            post(allocator, small_job(0), 0);
+            claim(allocator, 0, &count, CLAIM_RAN_OUT);
         }
     }
-    board_destroy(board);
+    nonces_destroy(allocator);
 }
 END_TEST
 
@@ -136,12 +136,12 @@ START_TEST(ranges_start_at_random_and_never_carry_out_of_32_bits)
 {
     uint64_t starts[2];
     for (size_t run = 0; run < COUNT_OF(starts); run++) {
-        struct board *board = board_create((struct board_rules){0});
-        post(board, job_create(algo_find("ethash")), 0);
+        struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
+        post(allocator, job_create(algo_find("ethash")), 0);
         uint64_t next = 0;
         for (unsigned i = 0; i < 20; i++) {
             uint32_t count = 1500000000;
-            struct spot spot = claim(board, 0, &count, CLAIM_GRANTED);
+            struct spot spot = claim(allocator, 0, &count, CLAIM_GRANTED);
             if (i == 0)
                 next = starts[run] = spot.position;
             ck_assert_uint_eq(spot.position, next);
@@ -149,7 +149,7 @@ START_TEST(ranges_start_at_random_and_never_carry_out_of_32_bits)
             next += count;
         }
         ck_assert_uint_eq(starts[run] % 4096, 0);
-        board_destroy(board);
+        nonces_destroy(allocator);
     }
     ck_assert_uint_ne(starts[0], starts[1]);
 }
@@ -157,62 +157,62 @@ END_TEST
 
 START_TEST(time_rolls_last_and_no_faster_than_the_clock)
 {
-    struct board *board = board_create((struct board_rules){0});
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
     uint32_t count = 1;
-    post(board, bitcoin_job(0, TIME), 100);
-    ck_assert_uint_eq(spend_lap(board, 100), 0);
-    claim(board, 100.9, &count, CLAIM_RAN_OUT);
-    ck_assert_uint_eq(spend_lap(board, 101), 1);
-    claim(board, 101.9, &count, CLAIM_EMPTY);
+    post(allocator, bitcoin_job(0, TIME), 100);
+    ck_assert_uint_eq(spend_lap(allocator, 100), 0);
+    claim(allocator, 100.9, &count, CLAIM_RAN_OUT);
+    ck_assert_uint_eq(spend_lap(allocator, 101), 1);
+    claim(allocator, 101.9, &count, CLAIM_EMPTY);
 
     // The same work with a time that was already rolled to, with an earlier one, and with a later one.
-    post(board, bitcoin_job(0, TIME + 1), 101.9);
-    claim(board, 101.9, &count, CLAIM_RAN_OUT);
-    ck_assert_uint_eq(spend_lap(board, 102), 1);
-    post(board, bitcoin_job(0, TIME - 1), 103);
-    ck_assert_uint_eq(spend_lap(board, 103), 4);
-    post(board, bitcoin_job(0, TIME + 30), 103);
-    ck_assert_uint_eq(spend_lap(board, 103), 0);
+    post(allocator, bitcoin_job(0, TIME + 1), 101.9);
+    claim(allocator, 101.9, &count, CLAIM_RAN_OUT);
+    ck_assert_uint_eq(spend_lap(allocator, 102), 1);
+    post(allocator, bitcoin_job(0, TIME - 1), 103);
+    ck_assert_uint_eq(spend_lap(allocator, 103), 4);
+    post(allocator, bitcoin_job(0, TIME + 30), 103);
+    ck_assert_uint_eq(spend_lap(allocator, 103), 0);
 
-    post(board, bitcoin_job(1, TIME), 0);
+    post(allocator, bitcoin_job(1, TIME), 0);
     for (unsigned extranonce2 = 0; extranonce2 < 256; extranonce2++)
-        ck_assert_uint_eq(spend_lap(board, 5000), 0);
-    ck_assert_uint_eq(spend_lap(board, 5000), 1);
-    board_destroy(board);
+        ck_assert_uint_eq(spend_lap(allocator, 5000), 0);
+    ck_assert_uint_eq(spend_lap(allocator, 5000), 1);
+    nonces_destroy(allocator);
 }
 END_TEST
 
 START_TEST(a_benchmark_gets_a_fixed_sequence)
 {
-    struct board *board = board_create((struct board_rules){.from_zero = true, .limit = 10});
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){.from_zero = true, .limit = 10});
     uint32_t count = 7;
-    post(board, job_create(algo_find("ethash")), 0);
-    ck_assert_uint_eq(claim(board, 0, &count, CLAIM_GRANTED).position, 0);
-    ck_assert_uint_eq(claim(board, 0, &count, CLAIM_GRANTED).position, 7);
+    post(allocator, job_create(algo_find("ethash")), 0);
+    ck_assert_uint_eq(claim(allocator, 0, &count, CLAIM_GRANTED).position, 0);
+    ck_assert_uint_eq(claim(allocator, 0, &count, CLAIM_GRANTED).position, 7);
     ck_assert_uint_eq(count, 3);
-    claim(board, 0, &count, CLAIM_RAN_OUT);
-    board_destroy(board);
+    claim(allocator, 0, &count, CLAIM_RAN_OUT);
+    nonces_destroy(allocator);
 }
 END_TEST
 
 START_TEST(a_replaced_or_withdrawn_job_gets_no_more_work)
 {
-    struct board *board = board_create((struct board_rules){0});
-    struct job *old = job_retain(post(board, small_job(1), 0));
-    uint64_t edition = board_edition(board);
+    struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
+    struct job *old = job_retain(post(allocator, small_job(1), 0));
+    uint64_t generation = nonces_generation(allocator);
     uint32_t count = 1;
-    post(board, small_job(2), 0)->withdrawn = true;
-    board_wait(board, edition, 1e6); // returns at once, since the edition has moved on
-    ck_assert_int_eq(board_claim(board, old, 0, &(struct spot){0}, &count), CLAIM_OUTDATED);
-    claim(board, 0, &count, CLAIM_OUTDATED);
-    board_post(board, NULL, 0);
-    ck_assert_ptr_null(board_job(board));
+    post(allocator, small_job(2), 0)->withdrawn = true;
+    nonces_wait(allocator, generation, 1e6); // returns at once, since the generation has moved on
+    ck_assert_int_eq(nonces_claim(allocator, old, 0, &(struct spot){0}, &count), CLAIM_OUTDATED);
+    claim(allocator, 0, &count, CLAIM_OUTDATED);
+    nonces_post(allocator, NULL, 0);
+    ck_assert_ptr_null(nonces_job(allocator));
     job_release(old);
-    board_destroy(board);
+    nonces_destroy(allocator);
 }
 END_TEST
 
-SUITE("board", works_that_come_back_in_any_order_are_covered_exactly_once,
+SUITE("nonce_allocator", works_that_come_back_in_any_order_are_covered_exactly_once,
       twelve_threads_share_a_job_without_overlap,
       running_out_is_told_once_and_is_remembered_across_255_other_works,
       ranges_start_at_random_and_never_carry_out_of_32_bits, time_rolls_last_and_no_faster_than_the_clock,
