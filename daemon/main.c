@@ -8,26 +8,32 @@
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
 
-// A command that runs until it is stopped takes a signal as the end of its work. The others die of it, so
-// that half a check is never taken for a passed one.
+// A command that runs until it is stopped takes a signal as the end of its work. The others die of a signal,
+// so that a check that was cut short is never taken for one that passed.
+enum { STOPPABLE = 1, RELOADS = 2, TIME_STAMPS = 4 };
+
 static const struct {
     command_function *run;
-    bool stoppable;
+    unsigned traits;
 } commands[COMMAND_COUNT] = {
-    [COMMAND_MINE] = {command_mine, true},
-    [COMMAND_DEMO] = {command_demo, true},
-    [COMMAND_BENCH] = {command_bench, true},
-    [COMMAND_SHALLENGE] = {command_shallenge, true},
-    [COMMAND_SOLVE] = {command_solve, false},
-    [COMMAND_VERIFY] = {command_verify, false},
-    [COMMAND_SELFTEST] = {command_selftest, false},
-    [COMMAND_DEVICES] = {command_devices, false},
-    [COMMAND_CHECK_CONFIG] = {command_check_config, false},
-    [COMMAND_STATUS] = {command_status, false},
-    [COMMAND_DAGSIM] = {command_dagsim, false},
+    [COMMAND_MINE] = {command_mine, STOPPABLE | RELOADS | TIME_STAMPS},
+    [COMMAND_DEMO] = {command_demo, STOPPABLE | TIME_STAMPS},
+    [COMMAND_BENCH] = {command_bench, STOPPABLE},
+    [COMMAND_SHALLENGE] = {command_shallenge, STOPPABLE},
+    [COMMAND_SOLVE] = {command_solve, 0},
+    [COMMAND_VERIFY] = {command_verify, 0},
+    [COMMAND_SELFTEST] = {command_selftest, 0},
+    [COMMAND_DEVICES] = {command_devices, 0},
+    [COMMAND_CHECK_CONFIG] = {command_check_config, 0},
+    [COMMAND_STATUS] = {command_status, 0},
+    [COMMAND_DAGSIM] = {command_dagsim, 0},
 };
 
-// A socket would otherwise take the number of a closed stream, and the log would go to the pool.
+// The loader calls what is in this section before the libraries' constructors, which take milliseconds.
+__attribute__((section(".preinit_array"), used)) static void (*const first_step)(void) = process_block_hangup;
+
+// Opens /dev/null in place of each standard stream that is closed. A socket would otherwise take its
+// number, and the log would go to the pool.
 static void fill_standard_streams(void)
 {
     int descriptor;
@@ -45,9 +51,14 @@ static int run(const struct config *config)
     }
     if (config->version)
         return command_version(config);
-    if (commands[config->command].stoppable)
-        process_take_signals(config->command == COMMAND_MINE);
-    log_open(STDERR_FILENO, log_style_of(config));
+    unsigned traits = commands[config->command].traits;
+    if (traits & STOPPABLE)
+        process_take_signals(traits & RELOADS);
+    else
+        process_unblock_hangup();
+    struct log_style style = log_style_of(config);
+    style.brief = !(traits & TIME_STAMPS);
+    log_open(STDERR_FILENO, style);
     for (size_t i = 0; i < config->warning_count; i++)
         log_warning("%s", config->warnings[i]);
     return commands[config->command].run(config);

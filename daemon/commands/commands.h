@@ -1,19 +1,13 @@
 // The commands. Each is a file in daemon/commands/ and a row in daemon/main.c.
 #pragma once
 
+#include "daemon/system/exit_status.h"
 #include "gpu/base/error.h"
-
-enum exit_status {
-    EXIT_DONE = 0, // or stopped by a signal
-    EXIT_FAILED = 1,
-    EXIT_USAGE = 2,  // wrong usage or config
-    EXIT_DEVICE = 3, // no usable device, or a GPU fault that needs a new process
-};
 
 struct config;
 
 // A command gets settings that have been read and checked, with the log open, and returns its exit status.
-// Results go to standard output; an error is `log_error(...)` and a status.
+// It prints its results on standard output, and logs its errors.
 typedef int command_function(const struct config *config);
 
 command_function command_mine, command_demo, command_bench, command_solve, command_verify, command_selftest,

@@ -1,8 +1,7 @@
 #include "daemon/system/log.h"
 
 #include <errno.h>
-#include <jansson.h>
-#include <openssl/asn1.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -12,110 +11,85 @@
 #include <unistd.h>
 
 #include "config/config.h"
+#include "daemon/system/log_format.h"
 #include "daemon/system/thread.h"
 #include "gpu/base/clock.h"
 
-enum { MESSAGE_SIZE = 2048, LINE_SIZE = 2 * MESSAGE_SIZE + 128, BACKLOG_BYTES = 256 * 1024 };
+enum { BUFFER_BYTES = 256 * 1024 };
 
 #define CLEAR_LINE "\r\033[K"
 
-static const struct {
-    const char *name, *priority, *colour, *lead;
-} levels[] = {
-    [LEVEL_ERROR] = {"error", "<3>", "\033[1;31m", "error: "},
-    [LEVEL_WARNING] = {"warning", "<4>", "\033[33m", "warning: "},
-    [LEVEL_GOOD] = {"info", "<6>", "\033[32m", ""},
-    [LEVEL_INFO] = {"info", "<6>", "", ""},
-    [LEVEL_DEBUG] = {"debug", "<7>", "\033[2m", ""},
+// A place that the log goes to. New lines gather in one buffer while its thread writes out the other.
+struct destination {
+    struct line_format format;
+    char buffers[2][BUFFER_BYTES];
+    unsigned filling; // which buffer takes new lines
+    size_t used;
+    unsigned long dropped; // lines that found no room since the last batch was taken
+    bool has_thread, writing;
 };
 
-// Lines gather in one half of `backlog` while the writer empties the other. The lock is never held over I/O.
 static struct {
     bool open, terminal, journal, colour_allowed; // fixed before there are threads
     int descriptor;
-    uv_mutex_t lock;
+
+    uv_mutex_t lock; // guards the rest, and is never held during I/O
     uv_cond_t changed;
-    struct log_style style;
-    char backlog[2][BACKLOG_BYTES];
-    unsigned half;
-    size_t used;
-    unsigned long dropped;
-    bool writing, progress_shown;
-} stream;
+    bool debug, progress_shown;
+    struct destination stream, file;
+    bool file_in_use;
+    char path[PATH_SIZE]; // kept after the file goes out of use, for the lines that still wait
+} logger;
 
-static bool is_harmless(unsigned long code)
+// The lock is held. After one line is dropped, all are until the next batch, so that the line that counts
+// them stands exactly where the gap is.
+static bool append(struct destination *to, const char *bytes)
 {
-    bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-    bool breaks_or_reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    bool no_character = (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
-    return !control && !breaks_or_reorders && !no_character;
-}
-
-static void sanitise(char *text)
-{
-    for (int left = (int)strlen(text), size; left > 0; text += size, left -= size) {
-        unsigned long code = 0;
-        size = UTF8_getc((const unsigned char *)text, left, &code);
-        if (size <= 0 || !is_harmless(code)) {
-            size = GREATER(size, 1);
-            memset(text, '?', size);
-        }
-    }
-}
-
-static void compose_json(char line[LINE_SIZE], enum level level, const char *message)
-{
-    struct timespec now;
-    struct tm parts;
-    char seconds[32];
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(seconds, sizeof seconds, "%FT%T", gmtime_r(&now.tv_sec, &parts));
-    json_t *object =
-        json_pack("{s:o,s:s,s:s}", "time", json_sprintf("%s.%03ldZ", seconds, now.tv_nsec / 1000000), "level",
-                  levels[level].name, "message", message);
-    char *text = must(json_dumps(object, JSON_COMPACT));
-    snprintf(line, LINE_SIZE, "%s%s\n", stream.journal ? levels[level].priority : "", text);
-    free(text);
-    json_decref(object);
-}
-
-static void compose_text(char line[LINE_SIZE], enum level level, const char *message)
-{
-    char stamp[32] = "";
-    time_t now = time(NULL);
-    struct tm parts;
-    if (stream.open && !stream.journal && !stream.style.brief)
-        strftime(stamp, sizeof stamp, "%F %T ", localtime_r(&now, &parts));
-    const char *colour = stream.colour_allowed && stream.style.colour ? levels[level].colour : "";
-    snprintf(line, LINE_SIZE, "%s%s%s%s%s%s%s\n", stream.progress_shown ? CLEAR_LINE : "",
-             stream.journal ? levels[level].priority : "", stamp, colour, levels[level].lead, message,
-             *colour ? "\033[0m" : "");
-}
-
-// The lock is held. After one line is dropped all are, so that the count stands where the gap is.
-static bool append(const char *line)
-{
-    size_t size = strlen(line);
-    if (stream.dropped || stream.used + size > BACKLOG_BYTES)
+    size_t size = strlen(bytes);
+    if (to->dropped || to->used + size > BUFFER_BYTES)
         return false;
-    memcpy(stream.backlog[stream.half] + stream.used, line, size);
-    stream.used += size;
-    uv_cond_broadcast(&stream.changed);
+    memcpy(to->buffers[to->filling] + to->used, bytes, size);
+    to->used += size;
+    uv_cond_broadcast(&logger.changed);
     return true;
 }
 
 // The lock is held.
-static void append_message(enum level level, const char *message)
+static void append_message(struct destination *to, enum level level, const char *message, json_t *fields)
 {
-    char line[LINE_SIZE];
-    (stream.style.json ? compose_json : compose_text)(line, level, message);
-    stream.progress_shown = false;
-    if (!append(line))
-        stream.dropped++;
+    if (to == &logger.stream && logger.progress_shown)
+        logger.progress_shown = !append(to, CLEAR_LINE);
+    char *line = log_format_line(to->format, level, message, fields);
+    if (!append(to, line))
+        to->dropped++;
+    free(line);
 }
 
-// Gives up on an error: with the reader gone or the disk full, mining goes on.
-static void write_whole(int descriptor, const char *bytes, size_t size)
+// Waits for lines, and returns a buffer of them that is the caller's until it calls again.
+static const char *take_batch(struct destination *from, size_t *size)
+{
+    uv_mutex_lock(&logger.lock);
+    from->writing = false;
+    uv_cond_broadcast(&logger.changed);
+    while (!from->used)
+        uv_cond_wait(&logger.changed, &logger.lock);
+    const char *bytes = from->buffers[from->filling];
+    *size = from->used;
+    from->filling ^= 1;
+    from->used = 0;
+    from->writing = true;
+    if (from->dropped) {
+        char message[128];
+        snprintf(message, sizeof message, "dropped %lu log lines: their reader was too slow", from->dropped);
+        from->dropped = 0;
+        append_message(from, LEVEL_WARNING, message, NULL);
+    }
+    uv_mutex_unlock(&logger.lock);
+    return bytes;
+}
+
+// Returns 0, or the errno of the failure.
+static int write_whole(int descriptor, const char *bytes, size_t size)
 {
     while (size) {
         ssize_t written = write(descriptor, bytes, size);
@@ -125,39 +99,60 @@ static void write_whole(int descriptor, const char *bytes, size_t size)
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
-            return;
+            return errno;
         }
     }
+    return 0;
 }
 
-static void write_for_ever(void *unused)
+// Errors are ignored: with the reader gone or the disk full, mining goes on.
+static void write_stream(void *unused)
 {
     (void)unused;
-    uv_mutex_lock(&stream.lock);
-    for (;;) {
-        while (!stream.used)
-            uv_cond_wait(&stream.changed, &stream.lock);
-        const char *bytes = stream.backlog[stream.half];
-        size_t size = stream.used;
-        stream.half ^= 1;
-        stream.used = 0;
-        if (stream.dropped) {
-            char message[128];
-            snprintf(message, sizeof message, "dropped %lu log lines: their reader was too slow",
-                     stream.dropped);
-            stream.dropped = 0;
-            append_message(LEVEL_WARNING, message);
-        }
-        stream.writing = true;
-        uv_mutex_unlock(&stream.lock);
-        write_whole(stream.descriptor, bytes, size);
-        uv_mutex_lock(&stream.lock);
-        stream.writing = false;
-        uv_cond_broadcast(&stream.changed);
+    for (size_t size;;) {
+        const char *bytes = take_batch(&logger.stream, &size);
+        write_whole(logger.descriptor, bytes, size);
     }
 }
 
-// The variable is inherited by programs whose output goes elsewhere, so it must name this very stream.
+// Returns 0, or the errno of the failure. The file is opened for each batch, so logrotate may rename, delete
+// or truncate it at any time and need not tell adit.
+static int append_to_file(const char *path, const char *bytes, size_t size)
+{
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0640);
+    if (file < 0)
+        return errno;
+    int cause = write_whole(file, bytes, size);
+    close(file);
+    return cause;
+}
+
+static void write_file(void *unused)
+{
+    (void)unused;
+    for (int last_cause = 0;;) {
+        size_t size;
+        const char *bytes = take_batch(&logger.file, &size);
+        char path[PATH_SIZE];
+        uv_mutex_lock(&logger.lock);
+        memcpy(path, logger.path, sizeof path);
+        uv_mutex_unlock(&logger.lock);
+        int cause = append_to_file(path, bytes, size);
+        if (cause && !last_cause)
+            log_warning("cannot write to the log file %s: %s; mining goes on", path, strerror(cause));
+        last_cause = cause;
+    }
+}
+
+static void start_writer(struct destination *destination, void (*write_for_ever)(void *))
+{
+    uv_thread_t thread;
+    if (!destination->has_thread)
+        thread_start(&thread, write_for_ever, NULL);
+    destination->has_thread = true;
+}
+
+// Programs whose output goes elsewhere inherit $JOURNAL_STREAM too, so it must name this very stream.
 static bool is_journal(int descriptor)
 {
     const char *announced = getenv("JOURNAL_STREAM");
@@ -175,7 +170,6 @@ struct log_style log_style_of(const struct config *config)
         .json = config->log_format == LOG_FORMAT_JSON,
         .colour = !config->no_color,
         .debug = config->verbose,
-        .brief = config->command != COMMAND_MINE && config->command != COMMAND_DEMO,
     };
 }
 
@@ -183,64 +177,109 @@ void log_open(int descriptor, struct log_style style)
 {
     const char *no_colour = getenv("NO_COLOR");
     tzset();
-    stream.descriptor = descriptor;
-    stream.style = style;
-    stream.terminal = isatty(descriptor);
-    stream.journal = is_journal(descriptor);
-    stream.colour_allowed = stream.terminal && !(no_colour && *no_colour);
-    lock_init(&stream.lock, &stream.changed);
-    stream.open = true;
-    uv_thread_t writer;
-    thread_start(&writer, write_for_ever, NULL);
+    logger.descriptor = descriptor;
+    logger.terminal = isatty(descriptor);
+    logger.journal = is_journal(descriptor);
+    logger.colour_allowed = logger.terminal && !(no_colour && *no_colour);
+    lock_init(&logger.lock, &logger.changed);
+    logger.open = true;
+    log_restyle(style);
+    start_writer(&logger.stream, write_stream);
 }
 
 void log_restyle(struct log_style style)
 {
-    uv_mutex_lock(&stream.lock);
-    stream.style = style;
-    uv_mutex_unlock(&stream.lock);
+    uv_mutex_lock(&logger.lock);
+    logger.debug = style.debug;
+    logger.stream.format = (struct line_format){.json = style.json,
+                                                .time_stamp = !style.brief && !logger.journal,
+                                                .colour = style.colour && logger.colour_allowed,
+                                                .priority = logger.journal};
+    logger.file.format = (struct line_format){.json = style.json, .time_stamp = true};
+    uv_mutex_unlock(&logger.lock);
+}
+
+bool log_check_file(const char *path, struct error *error)
+{
+    int cause = *path ? append_to_file(path, "", 0) : 0;
+    // A full or failing disk is no mistake in the settings, and must not keep a rig from mining.
+    if (!cause || cause == ENOSPC || cause == EDQUOT || cause == EIO || cause == EROFS)
+        return true;
+    return fail(error, "--log-file: cannot open %.500s: %s", path, strerror(cause));
+}
+
+void log_use_file(const char *path)
+{
+    uv_mutex_lock(&logger.lock);
+    logger.file_in_use = *path;
+    if (*path) {
+        snprintf(logger.path, sizeof logger.path, "%s", path);
+        start_writer(&logger.file, write_file);
+    }
+    uv_mutex_unlock(&logger.lock);
+}
+
+static void log_message(enum level level, json_t *fields, const char *format, va_list arguments)
+{
+    char message[LOG_MESSAGE_SIZE];
+    vsnprintf(message, sizeof message, format, arguments);
+    log_sanitise(message);
+    if (logger.open) {
+        uv_mutex_lock(&logger.lock);
+        if (level != LEVEL_DEBUG || logger.debug) {
+            append_message(&logger.stream, level, message, fields);
+            if (logger.file_in_use)
+                append_message(&logger.file, level, message, fields);
+        }
+        uv_mutex_unlock(&logger.lock);
+    } else if (level != LEVEL_DEBUG) {
+        char *line = log_format_line((struct line_format){0}, level, message, NULL);
+        write_whole(STDERR_FILENO, line, strlen(line));
+        free(line);
+    }
 }
 
 void log_line(enum level level, const char *format, ...)
 {
-    char message[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    log_message(level, NULL, format, arguments);
     va_end(arguments);
-    sanitise(message);
+}
 
-    if (stream.open) {
-        uv_mutex_lock(&stream.lock);
-        if (level != LEVEL_DEBUG || stream.style.debug)
-            append_message(level, message);
-        uv_mutex_unlock(&stream.lock);
-    } else if (level != LEVEL_DEBUG) {
-        char line[LINE_SIZE];
-        compose_text(line, level, message);
-        write_whole(STDERR_FILENO, line, strlen(line));
-    }
+void log_with_fields(enum level level, json_t *fields, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    log_message(level, fields, format, arguments);
+    va_end(arguments);
+    json_decref(fields);
 }
 
 void log_progress(const char *text)
 {
-    if (!stream.terminal)
+    if (!logger.terminal)
         return;
-    char line[MESSAGE_SIZE];
+    char line[LOG_MESSAGE_SIZE];
     snprintf(line, sizeof line, CLEAR_LINE "%s", text);
-    uv_mutex_lock(&stream.lock);
-    if (!stream.style.json && append(line))
-        stream.progress_shown = *text != '\0';
-    uv_mutex_unlock(&stream.lock);
+    uv_mutex_lock(&logger.lock);
+    if (!logger.stream.format.json && append(&logger.stream, line))
+        logger.progress_shown = *text != '\0';
+    uv_mutex_unlock(&logger.lock);
+}
+
+static bool is_busy(const struct destination *destination)
+{
+    return destination->used || destination->writing;
 }
 
 void log_flush(double seconds)
 {
-    if (!stream.open)
+    if (!logger.open)
         return;
     double end = clock_now() + seconds;
-    uv_mutex_lock(&stream.lock);
-    while ((stream.used || stream.writing) && clock_now() < end)
-        wait_at_most(&stream.changed, &stream.lock, end - clock_now());
-    uv_mutex_unlock(&stream.lock);
+    uv_mutex_lock(&logger.lock);
+    while ((is_busy(&logger.stream) || is_busy(&logger.file)) && clock_now() < end)
+        wait_at_most(&logger.changed, &logger.lock, end - clock_now());
+    uv_mutex_unlock(&logger.lock);
 }

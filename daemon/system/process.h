@@ -1,4 +1,4 @@
-// The life of the process: its arguments, its signals, and an end that nothing can hold up.
+// The process as a whole: its arguments, its signals, and an exit that no stuck thread can hold up.
 #pragma once
 
 #include <stdbool.h>
@@ -7,12 +7,19 @@
 // In place of an exit status: run the program again, under the same process id.
 enum { PROCESS_RESTART = -1 };
 
-// Keeps the arguments, which end with NULL, for reloads and restarts. Call it first.
+// SIGHUP is blocked until the command is known, so that a reload that comes early waits and does not kill. A
+// command that does not call process_take_signals unblocks it again.
+void process_block_hangup(void);
+void process_unblock_hangup(void);
+
+// Keeps the arguments, which end with NULL, for reloads. Call it before the functions below.
 void process_start(int argc, char *const argv[]);
 char *const *process_arguments(int *count);
 
-// From now on a thread of its own takes SIGINT, SIGTERM and SIGHUP. A stop that finds nobody listening ends
-// the process with status 0. Call it before there are other threads.
+// From now on one thread receives SIGINT, SIGTERM and SIGHUP, and all others block them. Each asks for a
+// stop, except that SIGHUP stops nothing under nohup, and with `hangup_reloads` asks for a reload unless it
+// comes from a terminal that has closed. A stop that finds nobody listening ends the process with status 0.
+// Call it before there are other threads.
 void process_take_signals(bool hangup_reloads);
 
 // Signals wake this handle; NULL for none. Pass NULL before closing it.
@@ -21,11 +28,11 @@ void process_listen(uv_async_t *wake);
 // The signal that asked for a stop, or 0.
 int process_stop_signal(void);
 
-// True once for each run of SIGHUPs.
+// Whether a SIGHUP has asked for a reload since the last call.
 bool process_take_reload(void);
 
-// Leaves 1.5 s for an orderly end, and then forces one with this status.
+// Allows 1.5 s for an orderly shutdown, and then forces an exit with this status.
 void process_set_deadline(int status);
 
-// Ends without waiting for any thread.
+// Exits without waiting for any thread.
 _Noreturn void process_end(int status);

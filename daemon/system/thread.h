@@ -7,7 +7,7 @@
 
 #include "gpu/base/error.h"
 
-// Takes the result of a call to libuv.
+// Aborts if `result`, which a call to libuv returned, is an error.
 static inline void must_make(const char *thing, int result)
 {
     if (result < 0) {

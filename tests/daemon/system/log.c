@@ -145,7 +145,18 @@ START_TEST(a_blocked_reader_holds_nobody_up_and_learns_what_it_missed)
 }
 END_TEST
 
-SUITE("log", outside_text_cannot_forge_a_line_or_steer_a_terminal, any_bytes_make_one_line_of_json,
-      the_journal_gets_priorities_and_no_time_stamps, an_inherited_journal_variable_is_not_believed,
-      a_terminal_gets_colour_and_progress, no_color_is_honoured,
-      a_blocked_reader_holds_nobody_up_and_learns_what_it_missed)
+START_TEST(only_a_json_log_shows_the_fields)
+{
+    log_open(open_pipe(), (struct log_style){.brief = true});
+    log_with_fields(LEVEL_INFO, json_pack("{s:i}", "rate", 7), "a");
+    ck_assert_str_eq(next_line(), "a\n");
+    log_restyle((struct log_style){.json = true});
+    log_with_fields(LEVEL_INFO, json_pack("{s:i,s:s}", "rate", 7, "level", "forged"), "b");
+    ck_assert_pstr_eq(strstr(next_line(), "\"level\""), "\"level\":\"info\",\"message\":\"b\",\"rate\":7}\n");
+}
+END_TEST
+
+SUITE("log", only_a_json_log_shows_the_fields, outside_text_cannot_forge_a_line_or_steer_a_terminal,
+      any_bytes_make_one_line_of_json, the_journal_gets_priorities_and_no_time_stamps,
+      an_inherited_journal_variable_is_not_believed, a_terminal_gets_colour_and_progress,
+      no_color_is_honoured, a_blocked_reader_holds_nobody_up_and_learns_what_it_missed)
