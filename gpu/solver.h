@@ -3,6 +3,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/pow/algo.h"
+#include "gpu/pow/dataset.h"
 
 enum { SOLVER_DEPTH_MAX = 8, HITS_MAX = 128, DEVICES_MAX = 64, MIB = 1 << 20 };
 
@@ -23,12 +24,14 @@ struct device {
 struct solver_setup {
     const struct algo *algo;
     const struct device *device;
-    const struct ethash_cache *cache; // the Ethash family's; it outlasts the solver
-    const char *layout;               // NULL for the fastest that fits
-    size_t memory_limit;              // bytes; 0 for none
-    size_t shared_limit;              // bytes a block; 0 for none
+    const struct dataset *dataset; // for an algorithm that has one; it outlasts the solver
+    uint64_t period;               // for an algorithm that has periods: the first to be searched
+    const char *layout;            // NULL for the fastest that fits
+    size_t memory_limit;           // bytes; 0 for none
+    size_t shared_limit;           // bytes a block; 0 for none
 
-    // Any thread may ask this during long work. Once it is true, a search may end early and find nothing.
+    // Long work asks this often, from any thread, which also shows that the solver is alive. Once it is true,
+    // a search may end early and find nothing, and `create` and `retarget` may fail with ERROR_CANCELLED.
     bool (*cancelled)(void *context);
     // A line for the log, from the solver's own thread.
     void (*say)(void *context, const char *text);
@@ -44,14 +47,15 @@ struct search {
     struct hash256 target;
 };
 
-// Candidates of the algorithm's candidate_words each, not yet checked. They last until the next call.
-struct findings {
+// What one search found, not yet checked. Each candidate has the algorithm's candidate_words, and the words
+// last until the next call to the solver.
+struct candidates {
     const uint32_t *words;
     unsigned count;
     unsigned lost;  // found, but there was no room for them
     bool cut_short; // by `cancelled`
-    // When a device that works on its own was at this search, in seconds of uv_hrtime; otherwise zeros.
-    // Unless it stood idle, it began exactly as the search before ended.
+    // When a GPU worked on this search, measured by its own clock and given in seconds of uv_hrtime; zeros on
+    // the CPU. Unless the GPU stood idle, the search began exactly as the one before it ended.
     double began, ended;
 };
 
@@ -62,7 +66,10 @@ struct solver {
     unsigned depth; // this many searches may be queued
     uint32_t batch; // the most nonces in one search
     size_t memory_bytes;
-    bool overlaps; // a search that follows another is begun inside it, by other code than a lone one
+    size_t room_bytes; // the GPU's free memory just before this solver was made; 0 if unknown
+    // Whether a search that is queued behind another begins in that one's last kernel. Such a solver launches
+    // a search only when it knows the next, and runs other code for it than for a search on its own.
+    bool overlaps;
 };
 
 // After `queue` or `collect` fails, the device is in an unknown state and only `destroy` may follow.
@@ -70,8 +77,14 @@ struct solver_ops {
     struct solver *(*create)(const struct solver_setup *setup, struct error *error);
     bool (*queue)(struct solver *solver, const struct search *search, struct error *error);
     // Sleeps until the oldest queued search is done.
-    bool (*collect)(struct solver *solver, struct findings *findings, struct error *error);
+    bool (*collect)(struct solver *solver, struct candidates *candidates, struct error *error);
     void (*destroy)(struct solver *solver);
+
+    // Prepares for the searches of a period, and keeps the memory where it can. It is called with nothing
+    // queued, the first time straight after `create`, and only for an algorithm that has periods. It may
+    // change `memory_bytes`. After ERROR_CANCELLED another `retarget` may follow; after any other error only
+    // `destroy`. NULL where a solver has nothing to prepare.
+    bool (*retarget)(struct solver *solver, uint64_t period, struct error *error);
 };
 
 // One way to search for some algorithms on one kind of device.
@@ -86,8 +99,14 @@ struct solver_kind {
 const struct solver_kind *solver_next_kind(const struct algo *algo, bool on_gpu,
                                            const struct solver_kind *after);
 
-// Where several layouts fit the device, this times each and keeps the fastest.
+// Where several layouts fit the device, this times each and keeps the fastest. Where none fits, the error is
+// that of the layout that needs the least memory.
 struct solver *solver_create(const struct solver_setup *setup, struct error *error);
+
+bool solver_retarget(struct solver *solver, uint64_t period, struct error *error);
+
+// Fails with ERROR_NO_ROOM, both figures and the cure. `room` is what the device has, before --max-memory.
+bool solver_check_memory(const struct solver_setup *setup, size_t needed, size_t room, struct error *error);
 
 // What a build brings, in gpu/backends.c. Tests link stand-ins in its place.
 

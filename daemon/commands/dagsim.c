@@ -114,21 +114,16 @@ static void print_table(const struct series *series)
         printf("The rate holds up to %ju MiB.\n", (uintmax_t)series->mib[series->count - 1]);
 }
 
-static size_t solver_bytes(unsigned epoch)
-{
-    return (size_t)ethash_dag_pages(epoch) * ETHASH_PAGE_BYTES +
-           ethash_cache_items(epoch) * sizeof(struct ethash_item);
-}
-
 static void print_last_epoch(const struct algo *algo, size_t room)
 {
     unsigned fitting = 0;
-    while (fitting < ETHASH_EPOCHS && solver_bytes(fitting) <= room)
+    while (fitting < ETHASH_EPOCHS &&
+           algo->gpu_bytes(&(struct puzzle){.algo = algo, .epoch = fitting}) <= room)
         fitting++;
     if (fitting)
         printf("%s fits up to epoch %u%s, which ends with block %u.\n", algo->title, fitting - 1,
                fitting == ETHASH_EPOCHS ? " (the last that adit accepts)" : "",
-               fitting * algo->epoch_blocks - 1);
+               fitting * ethash_rules_of(algo)->epoch_blocks - 1);
     else
         printf("%s fits at no epoch.\n", algo->title);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "config/coins.h"
-#include "gpu/pow/ethash.h"
 
 bool given_size_is(const struct algo *algo, const char *option, size_t given, size_t needed,
                    struct error *error)
@@ -35,12 +34,11 @@ bool given_puzzle(const struct config *config, struct puzzle *puzzle, struct err
     if (algo->protocol == PROTOCOL_ZCASH && !*puzzle->personal)
         return fail(error, "%s has no customary personalisation; %s", algo->title, coin_advice(algo, advice));
 
-    if (!algo->epoch_blocks)
+    if (!algo_needs_job(algo))
         return true;
     if (!config->has_height)
         return fail(error, "%s needs the block's --height", algo->title);
-    uint64_t epoch = config->height / algo->epoch_blocks;
-    puzzle->epoch = (unsigned)epoch;
-    return epoch < ETHASH_EPOCHS ||
-           fail(error, "--height is in epoch %ju, and the last is %d", (uintmax_t)epoch, ETHASH_EPOCHS - 1);
+    if (!puzzle_set_height(puzzle, config->height, error))
+        return fail(error, "--height: %s", error->text);
+    return true;
 }

@@ -1,11 +1,13 @@
 // `adit selftest`: each device solves known inputs with each layout, and must find the whole sets.
 #include "daemon/commands/commands.h"
 #include "daemon/device_selection.h"
-#include "daemon/known_answers.h"
 #include "daemon/system/log.h"
+#include "daemon/workers/solver_setup.h"
+#include "gpu/known_answer.h"
 
-// What RTX 20 cards allow a block.
-enum { LEAST_SHARED_BYTES = 64 * 1024 };
+// The shared memory that a block may have on RTX 20 and AMD cards, and on GTX 10 cards. Kernels fit
+// themselves to it, so a card with more is also tested within each of these.
+static const size_t small_shared_kib[] = {64, 48};
 
 struct score {
     unsigned passed, failed, skipped;
@@ -24,19 +26,22 @@ static void print_result(const struct solver_setup *setup, const char *verdict, 
 static bool test_layout(struct searcher *searcher, const struct algo *algo, struct score *score)
 {
     struct search search = known_search(algo);
-    struct error account;
-    if (!searcher_prepare(searcher, &search.puzzle, &account)) {
-        score->faulted = account.is_gpu_fault;
-        print_result(&searcher->setup, score->faulted ? "FAILED" : "skipped", account.text);
-        score->failed += score->faulted;
-        score->skipped += !score->faulted;
+    struct answer answer;
+    struct error error;
+    bool prepared = searcher_prepare(searcher, &search.puzzle, &error);
+    bool answered = prepared && known_answer_test(searcher, &answer, &error);
+    searcher->setup.algo = algo; // a refusal by size comes before the searcher takes it
+    searcher_drop_solver(searcher);
+    if (!prepared && (error.kind == ERROR_NO_ROOM || error.kind == ERROR_UNSUPPORTED)) {
+        print_result(&searcher->setup, "skipped", error.text);
+        score->skipped++;
         return false;
     }
-    enum answer answer = known_answer_test(searcher, &account);
-    print_result(&searcher->setup, answer == ANSWER_WHOLE ? "ok" : "FAILED", account.text);
-    score->passed += answer == ANSWER_WHOLE;
-    score->failed += answer != ANSWER_WHOLE;
-    score->faulted = answer == ANSWER_FAULT && account.is_gpu_fault;
+    bool passed = answered && answer.is_whole;
+    print_result(&searcher->setup, passed ? "ok" : "FAILED", answered ? answer.text : error.text);
+    score->passed += passed;
+    score->failed += !passed;
+    score->faulted = !answered && error.kind == ERROR_DEVICE_LOST;
     return true;
 }
 
@@ -56,23 +61,25 @@ static bool test_layouts(const struct config *config, struct searcher *searcher,
 
 static void test_device(const struct config *config, const struct device *device, struct score *score)
 {
-    struct caches *caches = caches_create();
-    struct searcher *searcher = searcher_create(config, device, caches);
-    size_t shared_limit = searcher->setup.shared_limit;
+    struct dataset_store *datasets = dataset_store_create();
+    struct solver_setup setup = solver_setup_for(config, device);
+    struct searcher *searcher = searcher_create(&setup, datasets);
     const struct algo *algo;
     for (size_t i = 0; (algo = algo_at(i)); i++) {
         if (config->stratum.algo && config->stratum.algo != algo &&
             !(config->stratum.follows_height && algo->protocol == PROTOCOL_BEAM))
             continue;
-        searcher->setup.shared_limit = shared_limit;
-        if (test_layouts(config, searcher, algo, score) && !shared_limit &&
-            device->shared_bytes > LEAST_SHARED_BYTES) {
-            searcher->setup.shared_limit = LEAST_SHARED_BYTES;
-            test_layouts(config, searcher, algo, score);
+        searcher->setup.shared_limit = setup.shared_limit;
+        if (!test_layouts(config, searcher, algo, score) || setup.shared_limit)
+            continue;
+        for (size_t small = 0; small < COUNT_OF(small_shared_kib); small++) {
+            searcher->setup.shared_limit = small_shared_kib[small] * 1024;
+            if (searcher->setup.shared_limit < device->shared_bytes)
+                test_layouts(config, searcher, algo, score);
         }
     }
     searcher_destroy(searcher);
-    caches_destroy(caches);
+    dataset_store_destroy(datasets);
 }
 
 int command_selftest(const struct config *config)

@@ -4,9 +4,10 @@
 #include "daemon/commands/commands.h"
 #include "daemon/commands/puzzle_args.h"
 #include "daemon/device_selection.h"
-#include "daemon/searcher.h"
 #include "daemon/system/log.h"
+#include "daemon/workers/solver_setup.h"
 #include "gpu/base/bytes.h"
+#include "gpu/search.h"
 
 struct lines {
     char hex[HITS_MAX][HEX_SIZE(SOLUTION_MAX)];
@@ -28,18 +29,18 @@ static int compare_lines(const void *a, const void *b)
 static int solve(struct searcher *searcher, const struct search *search, struct error *error)
 {
     static struct lines lines;
-    struct yield yield;
+    struct check_result checked;
     if (!searcher_prepare(searcher, &search->puzzle, error) ||
-        !searcher_run(searcher, search, keep, &lines, &yield, error))
+        !searcher_run(searcher, search, keep, &lines, &checked, error))
         return EXIT_DEVICE;
     qsort(lines.hex, lines.count, sizeof *lines.hex, compare_lines);
     for (size_t i = 0; i < lines.count; i++)
         puts(lines.hex[i]);
-    if (yield.invalid)
-        fail(error, "%u more results were invalid (%s)", yield.invalid, yield.flaw);
-    else if (yield.lost)
-        fail(error, "%u more results found no room", yield.lost);
-    return yield.invalid || yield.lost ? EXIT_FAILED : EXIT_DONE;
+    if (checked.invalid)
+        fail(error, "%u more results were invalid (%s)", checked.invalid, checked.flaw);
+    else if (checked.lost)
+        fail(error, "%u more results found no room", checked.lost);
+    return checked.invalid || checked.lost ? EXIT_FAILED : EXIT_DONE;
 }
 
 static int read_request(const struct config *config, struct puzzle *puzzle, struct device_list *list,
@@ -75,10 +76,13 @@ int command_solve(const struct config *config)
         log_error("%s", error.text);
         return status;
     }
-    struct searcher *searcher = searcher_create(config, &list.devices[0], NULL);
+    struct solver_setup setup = solver_setup_for(config, &list.devices[0]);
+    struct dataset_store *datasets = dataset_store_create();
+    struct searcher *searcher = searcher_create(&setup, datasets);
     status = solve(searcher, &search, &error);
     if (status != EXIT_DONE)
         log_error("%s: %s", device_title(&list.devices[0]).text, error.text);
     searcher_destroy(searcher);
+    dataset_store_destroy(datasets);
     return status;
 }

@@ -1,12 +1,10 @@
 // `adit verify`: the host's verdict on one proof.
-#include <stdlib.h>
-
 #include "daemon/commands/commands.h"
 #include "daemon/commands/puzzle_args.h"
 #include "daemon/system/log.h"
 #include "gpu/base/bytes.h"
 #include "gpu/pow/bitcoin.h"
-#include "gpu/pow/ethash.h"
+#include "gpu/pow/dataset.h"
 
 static int refuse(const char *reason)
 {
@@ -41,20 +39,20 @@ int command_verify(const struct config *config)
     const struct algo *algo = proof.puzzle.algo;
     if (algo->solution_size && !config->has_solution) {
         log_error("%s needs a --solution%s", algo->title,
-                  algo->epoch_blocks ? ", which is the mix hash" : "");
+                  algo_is_hash_search(algo) ? ", which is the mix hash" : "");
         return EXIT_USAGE;
     }
     if (!given_size_is(algo, "--solution", config->solution.size, algo->solution_size, &error))
         return refuse(error.text);
     memcpy(proof.solution, config->solution.bytes, config->solution.size);
 
-    struct ethash_cache *cache = NULL;
-    if (algo->epoch_blocks && !(cache = ethash_cache_build(algo, proof.puzzle.epoch, NULL, NULL, &error))) {
+    struct dataset *dataset = NULL;
+    if (algo->dataset && !(dataset = dataset_build(algo, proof.puzzle.epoch, NULL, NULL, &error))) {
         log_error("%s", error.text);
         return EXIT_FAILED;
     }
-    proof.puzzle.cache = cache;
+    proof.puzzle.dataset = dataset;
     int status = judge(&proof);
-    free(cache);
+    dataset_free(dataset);
     return status;
 }

@@ -26,20 +26,20 @@ static bool is_due(double *next, double now)
 }
 
 bool result_check_update(struct result_check *check, const struct device *device, const struct search *search,
-                         const struct yield *yield, double now)
+                         const struct check_result *checked, double now)
 {
-    check->results += yield->valid + yield->invalid;
-    check->invalid += yield->invalid;
-    if (yield->lost && is_due(&check->next_loss_warning, now))
+    check->results += checked->valid + checked->invalid;
+    check->invalid += checked->invalid;
+    if (checked->lost && is_due(&check->next_loss_warning, now))
         log_warning("%s: lost %u results of a search that found more than it has room for",
-                    device_title(device).text, yield->lost);
-    if (yield->invalid && is_due(&check->next_invalid_warning, now))
+                    device_title(device).text, checked->lost);
+    if (checked->invalid && is_due(&check->next_invalid_warning, now))
         log_warning(
             "%s: %ju of %ju results were invalid and were not sent (%s); the usual cause is overclocking",
-            device_title(device).text, (uintmax_t)check->invalid, (uintmax_t)check->results, yield->flaw);
+            device_title(device).text, (uintmax_t)check->invalid, (uintmax_t)check->results, checked->flaw);
 
-    check->invalid_run = yield->valid ? 0 : check->invalid_run + yield->invalid;
-    check->overdue = yield->valid || !device->is_gpu ? 0 : check->overdue + expected_results(search);
+    check->invalid_run = checked->valid ? 0 : check->invalid_run + checked->invalid;
+    check->overdue = checked->valid || !device->is_gpu ? 0 : check->overdue + expected_results(search);
     if (check->invalid_run >= INVALID_RUN_MAX)
         log_warning("%s: %u invalid results in a row", device_title(device).text, check->invalid_run);
     else if (check->overdue >= OVERDUE_MAX)

@@ -2,7 +2,7 @@
 // wrong, or so scarce, that the solver should be built again: a DAG that went bad stays bad.
 #pragma once
 
-#include "daemon/searcher.h"
+#include "gpu/search.h"
 
 // Starts as zeros.
 struct result_check {
@@ -14,4 +14,4 @@ struct result_check {
 
 // Returns whether the solver can still be trusted. `now` is in seconds.
 bool result_check_update(struct result_check *check, const struct device *device, const struct search *search,
-                         const struct yield *yield, double now);
+                         const struct check_result *checked, double now);

@@ -224,7 +224,7 @@ struct supervisor *supervisor_start(const struct supervisor_plan *plan)
         .seconds = plan->seconds,
         .nonces = nonces_create((struct nonce_rules){.from_zero = plan->measuring, .limit = plan->nonces}),
         .shares = share_queue_create(&supervisor->wake),
-        .caches = caches_create(),
+        .datasets = dataset_store_create(),
     };
     supervisor->sensors = sensor_threads_start(plan->list);
     for (unsigned i = 0; i < supervisor->count; i++)
@@ -263,7 +263,7 @@ void supervisor_destroy(struct supervisor *supervisor)
         if (supervisor->slots[i].worker)
             worker_destroy(supervisor->slots[i].worker);
     sensor_threads_stop(supervisor->sensors);
-    caches_destroy(supervisor->shared.caches);
+    dataset_store_destroy(supervisor->shared.datasets);
     share_queue_destroy(supervisor->shared.shares);
     nonces_destroy(supervisor->shared.nonces);
     free(supervisor);

@@ -5,11 +5,12 @@
 
 #include "daemon/device_selection.h"
 #include "daemon/health/result_check.h"
-#include "daemon/known_answers.h"
 #include "daemon/system/log.h"
 #include "daemon/system/thread.h"
 #include "daemon/workers/launch_pacing.h"
+#include "daemon/workers/solver_setup.h"
 #include "gpu/base/clock.h"
+#include "gpu/known_answer.h"
 
 enum { WARMING_SEARCHES = 2, RETRY_SECONDS_LEAST = 30, RETRY_SECONDS_MOST = 600 };
 
@@ -92,7 +93,7 @@ static void say(void *context, const char *text)
 // A card that merely refuses, as one does whose kernels the build lacks, must not stop the others.
 static bool fail_to_start(struct worker *worker, const struct error *error)
 {
-    return error->is_gpu_fault ? give_up(worker, error) : false;
+    return error->kind == ERROR_DEVICE_LOST ? give_up(worker, error) : false;
 }
 
 static bool make_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
@@ -106,14 +107,16 @@ static bool pass_test(struct worker *worker, const struct algo *algo, struct err
     enter(worker, WORKER_STARTING);
     if (!make_solver(worker, &search.puzzle, error))
         return false;
-    enum answer answer = known_answer_test(worker->searcher, error);
-    if (answer == ANSWER_FAULT)
+    struct answer answer;
+    if (!known_answer_test(worker->searcher, &answer, error)) {
+        if (error->kind == ERROR_WRONG_RESULT)
+            fail_as(error, ERROR_WRONG_RESULT,
+                    "failed the known-answer test of %s with %s: take back any overclocking", algo->title,
+                    error->text);
         return fail_to_start(worker, error);
-    if (answer == ANSWER_WRONG)
-        return fail(error, "failed the known-answer test of %s with %s: take back any overclocking",
-                    algo->title, error->text);
+    }
     log_debug("%s: passed the known-answer test of %s with %s", worker->device->label, algo->title,
-              error->text);
+              answer.text);
     worker->tested = algo;
     return true;
 }
@@ -121,9 +124,9 @@ static bool pass_test(struct worker *worker, const struct algo *algo, struct err
 static bool warm_up(struct worker *worker, const struct puzzle *puzzle, struct error *error)
 {
     struct search search = {.puzzle = *puzzle, .count = worker->searcher->solver->batch};
-    struct yield yield;
+    struct check_result checked;
     for (unsigned i = 0; i < WARMING_SEARCHES; i++)
-        if (!searcher_run(worker->searcher, &search, NULL, NULL, &yield, error))
+        if (!searcher_run(worker->searcher, &search, NULL, NULL, &checked, error))
             return fail_to_start(worker, error);
     return true;
 }
@@ -131,7 +134,7 @@ static bool warm_up(struct worker *worker, const struct puzzle *puzzle, struct e
 static bool build_solver(struct worker *worker, const struct puzzle *puzzle, struct error *error)
 {
     enter(worker, WORKER_PREPARING);
-    if (!searcher_suits(worker->searcher, puzzle) && !make_solver(worker, puzzle, error))
+    if (searcher_need(worker->searcher, puzzle) != NEED_NOTHING && !make_solver(worker, puzzle, error))
         return false;
     if (worker->shared->measuring && worker->device->is_gpu && !warm_up(worker, puzzle, error))
         return false;
@@ -163,7 +166,7 @@ static void prepare(struct worker *worker, const struct job *job)
     bool needs_test = worker->device->is_gpu && !worker->shared->measuring && worker->tested != puzzle.algo;
     struct error error;
     bool ready = !needs_test || pass_test(worker, puzzle.algo, &error);
-    if (ready && !job && puzzle.algo->epoch_blocks)
+    if (ready && !job && algo_needs_job(puzzle.algo))
         drop_solver(worker);
     else if (ready)
         ready = build_solver(worker, &puzzle, &error);
@@ -207,8 +210,8 @@ static bool fill_queue(struct worker *worker)
     struct task task = {.job = nonces_job(worker->shared->nonces)};
     task.posted_at = nonces_posted_at(worker->shared->nonces);
     enum claim claim = CLAIM_GRANTED;
-    while (task.job && searcher_suits(searcher, &task.job->puzzle) && has_room(worker) && !worker->hot &&
-           !worker->stopping && !time_is_up(worker)) {
+    while (task.job && searcher_need(searcher, &task.job->puzzle) == NEED_NOTHING && has_room(worker) &&
+           !worker->hot && !worker->stopping && !time_is_up(worker)) {
         task.search.target = task.job->target;
         task.search.count = searcher_batch(searcher, &task.job->target);
         claim = nonces_claim(worker->shared->nonces, task.job, clock_now(), &task.spot, &task.search.count);
@@ -242,13 +245,13 @@ static void post_share(void *context, const struct proof *proof, const struct ha
 static void log_new_job(struct worker *worker)
 {
     const struct searcher *searcher = worker->searcher;
-    const struct findings *findings = &searcher->findings;
+    const struct candidates *candidates = &searcher->candidates;
     bool began_next = searcher->solver->overlaps && searcher->in_flight;
     const struct task *begun = began_next ? &searcher->tasks[searcher->oldest] : &searcher->collected;
     if (begun->posted_at != worker->begun_job_posted_at && !worker->shared->measuring)
         log_debug("%s: began job %s %.2f ms after it came, in a launch of %.2f ms", worker->device->label,
-                  begun->job->id, 1e3 * (findings->began - begun->posted_at),
-                  1e3 * (findings->ended - findings->began));
+                  begun->job->id, 1e3 * (candidates->began - begun->posted_at),
+                  1e3 * (candidates->ended - candidates->began));
     worker->begun_job_posted_at = begun->posted_at;
 }
 
@@ -256,8 +259,8 @@ static void log_new_job(struct worker *worker)
 static double plan_rest(struct worker *worker)
 {
     const struct searcher *searcher = worker->searcher;
-    pacing_note(&worker->pacing, searcher->collected.search.count, searcher->findings.began,
-                searcher->findings.ended);
+    pacing_note(&worker->pacing, searcher->collected.search.count, searcher->candidates.began,
+                searcher->candidates.ended);
     uint64_t nonces;
     unsigned launched = searcher_launched(searcher, &nonces);
     return has_room(worker) ? pacing_due(&worker->pacing, launched, nonces) : 0;
@@ -275,30 +278,30 @@ static void finish_search(struct worker *worker, uint64_t generation)
         give_up(worker, &error);
         return;
     }
-    const struct findings *findings = &searcher->findings;
-    double device_seconds = fmax(clock_now() - wait_began, findings->ended - findings->began);
+    const struct candidates *candidates = &searcher->candidates;
+    double device_seconds = fmax(clock_now() - wait_began, candidates->ended - candidates->began);
     double rest_until = 0;
-    if (findings->ended) {
+    if (candidates->ended) {
         log_new_job(worker);
         rest_until = plan_rest(worker);
     }
     if (rest_until <= clock_now())
         fill_queue(worker);
-    struct yield yield = searcher_check(searcher, post_share, worker);
+    struct check_result checked = searcher_check(searcher, post_share, worker);
 
-    uint32_t nonces = findings->cut_short ? 0 : searcher->collected.search.count;
+    uint32_t nonces = candidates->cut_short ? 0 : searcher->collected.search.count;
     struct worker_stats *stats = &worker->stats;
     uv_mutex_lock(&worker->lock);
     double elapsed = count_time(worker);
     stats->steps++;
     stats->nonces += nonces;
-    stats->solutions += yield.valid;
-    stats->invalid += yield.invalid;
+    stats->solutions += checked.valid;
+    stats->invalid += checked.invalid;
     if (nonces == searcher->solver->batch)
         stats->pace = (struct pace){stats->pace.searches + 1, stats->pace.seconds + elapsed,
                                     stats->pace.device_seconds + device_seconds};
     uv_mutex_unlock(&worker->lock);
-    if (!result_check_update(&worker->result_check, worker->device, &searcher->collected.search, &yield,
+    if (!result_check_update(&worker->result_check, worker->device, &searcher->collected.search, &checked,
                              clock_now()) &&
         !worker->shared->measuring && stats->state != WORKER_LOST) {
         log_info("%s: testing the device and building its solver again", worker->device->label);
@@ -316,7 +319,8 @@ static void prepare_or_wait(struct worker *worker, uint64_t generation, bool ran
 {
     struct job *job = nonces_job(worker->shared->nonces);
     bool unfit = is_unfit_for(worker, job);
-    bool needs_solver = job && !job->withdrawn && !searcher_suits(worker->searcher, &job->puzzle);
+    bool needs_solver =
+        job && !job->withdrawn && searcher_need(worker->searcher, &job->puzzle) != NEED_NOTHING;
     if (needs_solver && !unfit && !worker->hot) {
         prepare(worker, job);
     } else {
@@ -379,7 +383,8 @@ struct worker *worker_start(struct worker_shared *shared, const struct device *d
     worker->number = number;
     worker->benched_until = clock_now() + benched_seconds;
     worker->stats.state = benched_seconds > 0 ? WORKER_BENCHED : WORKER_STARTING;
-    worker->searcher = searcher_create(shared->config, device, shared->caches);
+    struct solver_setup setup = solver_setup_for(shared->config, device);
+    worker->searcher = searcher_create(&setup, shared->datasets);
     worker->searcher->setup.cancelled = is_cancelled;
     worker->searcher->setup.say = say;
     worker->searcher->setup.context = worker;

@@ -2,10 +2,10 @@
 // The calls below are for the loop's thread, and none but `worker_destroy` waits for the device.
 #pragma once
 
-#include "daemon/searcher.h"
 #include "daemon/status/status.h"
 #include "daemon/workers/nonce_allocator.h"
 #include "daemon/workers/share_queue.h"
+#include "gpu/search.h"
 
 // What the workers of a supervisor have in common. It outlasts them, and does not change but for `faults`.
 struct worker_shared {
@@ -15,7 +15,7 @@ struct worker_shared {
     double seconds;              // of searching, after which a measuring worker ends; 0 for no limit
     struct nonce_allocator *nonces;
     struct share_queue *shares;
-    struct caches *caches;
+    struct dataset_store *datasets;
     atomic_uint faults;
 };
 

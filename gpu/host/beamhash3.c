@@ -23,7 +23,7 @@ enum {
 static const int mixed_bits[] = {448, 424, 400, 376, 288}, stored_bits[] = {448, 424, 400, 312};
 
 struct beamhash3 {
-    struct team team;
+    struct host_solver host;
     struct table tables[2];
     uint64_t key[4];
     int layer; // the one being read
@@ -117,9 +117,9 @@ static uint32_t key_of(const void *joiner, const uint64_t *record)
     return (uint32_t)get_bits(record, 0, KEY_BITS);
 }
 
-static void hash_leaves(struct team *team, uint32_t task, unsigned thread)
+static void hash_leaves(struct host_solver *host, uint32_t task, unsigned thread)
 {
-    struct beamhash3 *self = (struct beamhash3 *)team;
+    struct beamhash3 *self = (struct beamhash3 *)host;
     for (uint64_t index = (uint64_t)task * TASK_LEAVES, end = index + TASK_LEAVES; index < end; index++) {
         uint64_t leaf[WORDS] = {[7] = index};
         for (unsigned word = 0; word < 7; word++)
@@ -153,7 +153,7 @@ static void report_if_solved(const struct joiner *joiner, const uint64_t *a, con
     for (int i = 0; i < 32; i++)
         indices[i] = (uint32_t)get_bits(halves[i / 16].parents[i / 8 % 2],
                                         stored_bits[3] + i % 8 * INDEX_BITS, INDEX_BITS);
-    team_report_distinct(&joiner->self->team, indices);
+    host_report_distinct(&joiner->self->host, indices);
 }
 
 // Each case gives the compiler its layer's offsets as constants.
@@ -178,28 +178,28 @@ static void join(void *context, const uint64_t *a, const uint64_t *b)
     }
 }
 
-static void collide(struct team *team, uint32_t bucket, unsigned thread)
+static void collide(struct host_solver *host, uint32_t bucket, unsigned thread)
 {
-    struct joiner joiner = {(struct beamhash3 *)team, thread};
+    struct joiner joiner = {(struct beamhash3 *)host, thread};
     table_for_each_pair(&joiner.self->tables[joiner.self->layer % 2], bucket, KEY_BITS, key_of, join,
                         &joiner);
 }
 
-static void run_search(struct team *team)
+static void run_search(struct host_solver *host)
 {
-    struct beamhash3 *self = (struct beamhash3 *)team;
+    struct beamhash3 *self = (struct beamhash3 *)host;
     uint8_t message[44] = {0}, personal[16] = "Beam-PoW\xc0\x01\0\0\x05", digest[32];
-    memcpy(message, team->search.puzzle.header, 32);
-    memcpy(message + 32, team->search.puzzle.nonce, 8);
+    memcpy(message, host->search.puzzle.header, 32);
+    memcpy(message + 32, host->search.puzzle.nonce, 8);
     crypto_generichash_blake2b_salt_personal(digest, sizeof digest, message, sizeof message, NULL, 0, NULL,
                                              personal);
     for (size_t word = 0; word < 4; word++)
         self->key[word] = load_le64(digest + 8 * word);
 
-    table_fill(&self->tables[0], team, (1 << INDEX_BITS) / TASK_LEAVES, hash_leaves);
+    table_fill(&self->tables[0], host, (1 << INDEX_BITS) / TASK_LEAVES, hash_leaves);
     for (self->layer = 0; self->layer < 4; self->layer++)
-        table_fill(&self->tables[(self->layer + 1) % 2], team, 1 << BUCKET_BITS, collide);
-    team_run(team, 1 << BUCKET_BITS, collide);
+        table_fill(&self->tables[(self->layer + 1) % 2], host, 1 << BUCKET_BITS, collide);
+    parallel_run(host, 1 << BUCKET_BITS, collide);
 }
 
 static void destroy(struct solver *solver)
@@ -207,18 +207,18 @@ static void destroy(struct solver *solver)
     struct beamhash3 *self = (struct beamhash3 *)solver;
     table_close(&self->tables[0]);
     table_close(&self->tables[1]);
-    team_destroy(solver);
+    host_destroy(solver);
 }
 
 static struct solver *create(const struct solver_setup *setup, struct error *error)
 {
     struct table_shape shape = {INDEX_BITS, BUCKET_BITS, WORDS, setup->device->threads};
-    struct beamhash3 *self = team_create(sizeof *self, setup, 2 * table_bytes(shape), run_search, error);
+    struct beamhash3 *self = host_create(sizeof *self, setup, 2 * table_bytes(shape), run_search, error);
     if (self && !(table_open(&self->tables[0], shape, error) && table_open(&self->tables[1], shape, error))) {
-        destroy(&self->team.solver);
+        destroy(&self->host.solver);
         return NULL;
     }
     return (struct solver *)self;
 }
 
-const struct solver_ops host_beamhash3 = {create, team_queue, team_collect, destroy};
+const struct solver_ops host_beamhash3 = HOST_SOLVER_OPS(create, destroy);

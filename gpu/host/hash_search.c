@@ -1,20 +1,16 @@
-// The hash searches on the CPU: one loop over nonces, and for each algorithm the first 32 bits of its hash.
-// They hash with libsodium where the verifiers use OpenSSL. Ethash has only the verifier's light hash.
-#include <sodium.h>
+// The loop of all hash searches on the CPU, and the hashes of the simpler ones. These use libsodium where the
+// verifiers use OpenSSL. Ethash has only the verifier's hash from the cache.
+#include "gpu/host/hash_search.h"
 
 #include "gpu/base/bytes.h"
-#include "gpu/host/parallel.h"
 #include "gpu/host/solvers.h"
 #include "gpu/pow/bitcoin.h"
 #include "gpu/pow/ethash.h"
 
 enum { TASKS_PER_THREAD = 4 };
 
-// `header` is the SHA-256 state after the puzzle's header.
-typedef uint32_t first_bits_of(const struct puzzle *puzzle, const crypto_hash_sha256_state *header);
-
 struct hash_search {
-    struct team team;
+    struct host_solver host;
     first_bits_of *first_bits;
     uint32_t task_nonces;
 };
@@ -59,60 +55,59 @@ static uint32_t ethash_bits(const struct puzzle *puzzle, const crypto_hash_sha25
     return load_be32(hash.bytes);
 }
 
-static void try_nonces(struct team *team, uint32_t task, unsigned thread)
+static void try_nonces(struct host_solver *host, uint32_t task, unsigned thread)
 {
     (void)thread;
-    const struct hash_search *self = (struct hash_search *)team;
-    struct puzzle puzzle = team->search.puzzle;
-    uint32_t steps = task * self->task_nonces, end = LESSER(steps + self->task_nonces, team->search.count);
+    const struct hash_search *self = (struct hash_search *)host;
+    struct puzzle puzzle = host->search.puzzle;
+    uint32_t steps = task * self->task_nonces, end = LESSER(steps + self->task_nonces, host->search.count);
     crypto_hash_sha256_state header;
     crypto_hash_sha256_init(&header);
     crypto_hash_sha256_update(&header, puzzle.header, puzzle.header_size);
     for (puzzle.algo->advance(&puzzle, steps); steps < end; steps++, puzzle.algo->advance(&puzzle, 1))
-        if (self->first_bits(&puzzle, &header) <= load_be32(team->search.target.bytes))
-            team_report(team, &steps);
+        if (self->first_bits(&puzzle, &header) <= load_be32(host->search.target.bytes))
+            host_report(host, &steps);
 }
 
-static void run_search(struct team *team)
+static void run_search(struct host_solver *host)
 {
-    team_run(team, (team->search.count - 1) / ((struct hash_search *)team)->task_nonces + 1, try_nonces);
+    parallel_run(host, (host->search.count - 1) / ((struct hash_search *)host)->task_nonces + 1, try_nonces);
 }
 
-// A task takes some milliseconds.
-static struct solver *create(const struct solver_setup *setup, first_bits_of *first_bits,
-                             uint32_t task_nonces, struct error *error)
+struct solver *hash_search_create(const struct solver_setup *setup, first_bits_of *first_bits,
+                                  uint32_t task_nonces, struct error *error)
 {
-    size_t cache_bytes = setup->cache ? setup->cache->count * sizeof(struct ethash_item) : 0;
-    struct hash_search *self = team_create(sizeof *self, setup, cache_bytes, run_search, error);
+    size_t dataset_bytes = setup->dataset ? setup->dataset->bytes : 0;
+    struct hash_search *self = host_create(sizeof *self, setup, dataset_bytes, run_search, error);
     if (self) {
         self->first_bits = first_bits;
         self->task_nonces = task_nonces;
-        self->team.solver.batch = task_nonces * TASKS_PER_THREAD * self->team.threads;
+        self->host.solver.batch = task_nonces * TASKS_PER_THREAD * self->host.threads;
     }
     return (struct solver *)self;
 }
 
 static struct solver *create_sha256d(const struct solver_setup *setup, struct error *error)
 {
-    return create(setup, sha256d_bits, 8192, error);
+    return hash_search_create(setup, sha256d_bits, 8192, error);
 }
 
 static struct solver *create_shallenge(const struct solver_setup *setup, struct error *error)
 {
-    return create(setup, shallenge_bits, 16384, error);
+    return hash_search_create(setup, shallenge_bits, 16384, error);
 }
 
 static struct solver *create_scrypt(const struct solver_setup *setup, struct error *error)
 {
-    return create(setup, scrypt_bits, 16, error);
+    return hash_search_create(setup, scrypt_bits, 16, error);
 }
 
 static struct solver *create_ethash(const struct solver_setup *setup, struct error *error)
 {
-    return create(setup, ethash_bits, 2, error);
+    return hash_search_create(setup, ethash_bits, 2, error);
 }
 
-const struct solver_ops host_sha256d = {create_sha256d, team_queue, team_collect, team_destroy};
-const struct solver_ops host_shallenge = {create_shallenge, team_queue, team_collect, team_destroy};
-const struct solver_ops host_scrypt = {create_scrypt, team_queue, team_collect, team_destroy};
-const struct solver_ops host_ethash = {create_ethash, team_queue, team_collect, team_destroy};
+const struct solver_ops host_sha256d = HOST_SOLVER_OPS(create_sha256d, host_destroy);
+const struct solver_ops host_shallenge = HOST_SOLVER_OPS(create_shallenge, host_destroy);
+const struct solver_ops host_scrypt = HOST_SOLVER_OPS(create_scrypt, host_destroy);
+const struct solver_ops host_ethash = HOST_SOLVER_OPS(create_ethash, host_destroy);

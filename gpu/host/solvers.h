@@ -3,17 +3,21 @@
 
 #include "gpu/solver.h"
 
-extern const struct solver_ops host_beamhash3, host_wagner, host_momentum, host_sha256d, host_scrypt,
-    host_shallenge, host_ethash;
-
+// A row has the names of its algorithms, and the name of its `const struct solver_ops`.
 // clang-format off
-#define HOST_SOLVER_KINDS                                                                                    \
-    {"beamhash3", false, "host", &host_beamhash3},                                                           \
-    {"beamhash1 beamhash2 equihash144_5 equihash192_7 equihash200_9 equihash125_4 equihash96_5 "             \
-     "equihash48_5", false, "host", &host_wagner},                                                           \
-    {"momentum", false, "host", &host_momentum},                                                             \
-    {"sha256d", false, "host", &host_sha256d},                                                               \
-    {"scrypt", false, "host", &host_scrypt},                                                                 \
-    {"shallenge", false, "host", &host_shallenge},                                                           \
-    {"ethash etchash", false, "host", &host_ethash}
+#define HOST_SOLVERS(ROW) \
+    ROW("beamhash3", host_beamhash3) \
+    ROW("beamhash1 beamhash2 equihash144_5 equihash192_7 equihash200_9 equihash125_4 equihash96_5 " \
+        "equihash48_5", host_wagner) \
+    ROW("momentum", host_momentum) \
+    ROW("sha256d", host_sha256d) \
+    ROW("scrypt", host_scrypt) \
+    ROW("shallenge", host_shallenge) \
+    ROW("ethash etchash", host_ethash)
 // clang-format on
+
+#define DECLARE_HOST_SOLVER(algos, ops) extern const struct solver_ops ops;
+HOST_SOLVERS(DECLARE_HOST_SOLVER)
+
+// HOST_SOLVERS(HOST_SOLVER_KIND) gives their rows of `solver_kinds`.
+#define HOST_SOLVER_KIND(algos, ops) {algos, false, "host", &(ops)},

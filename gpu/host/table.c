@@ -80,12 +80,12 @@ void table_empty_tray(struct table *table, size_t tray)
         spill(table, &table->buckets[number], slot + fitting, records + fitting * words, count - fitting);
 }
 
-void table_fill(struct table *table, struct team *team, uint32_t tasks, team_task *task)
+void table_fill(struct table *table, struct host_solver *host, uint32_t tasks, parallel_task *task)
 {
     for (unsigned i = 0; i < table->bucket_count; i++)
         table->buckets[i].count = 0;
-    team_run(team, tasks, task);
-    for (size_t tray = 0; tray < (size_t)team->threads * table->bucket_count; tray++)
+    parallel_run(host, tasks, task);
+    for (size_t tray = 0; tray < (size_t)host->threads * table->bucket_count; tray++)
         table_empty_tray(table, tray);
     for (unsigned i = 0; i < table->bucket_count; i++) {
         struct bucket *bucket = &table->buckets[i];

@@ -41,8 +41,8 @@ size_t table_bytes(struct table_shape shape);
 bool table_open(struct table *table, struct table_shape shape, struct error *error);
 void table_close(struct table *table);
 
-// Empties the table, and has the team run tasks that add to it.
-void table_fill(struct table *table, struct team *team, uint32_t tasks, team_task *task);
+// Empties the table, and has the threads run tasks that add to it.
+void table_fill(struct table *table, struct host_solver *host, uint32_t tasks, parallel_task *task);
 
 void table_empty_tray(struct table *table, size_t tray);
 

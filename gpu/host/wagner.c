@@ -23,7 +23,7 @@ struct births {
 };
 
 struct wagner {
-    struct team team;
+    struct host_solver host;
     struct equihash variant;
     unsigned digit_bits, bucket_bits, words;
     struct table tables[2];
@@ -75,9 +75,9 @@ static void add_leaf(struct wagner *self, unsigned thread, const uint8_t *bytes,
     table_add(&self->tables[0], thread, bucket_of(self, leaf, 0), leaf);
 }
 
-static void hash_leaves(struct team *team, uint32_t task, unsigned thread)
+static void hash_leaves(struct host_solver *host, uint32_t task, unsigned thread)
 {
-    struct wagner *self = (struct wagner *)team;
+    struct wagner *self = (struct wagner *)host;
     uint32_t per_digest = 512 / self->variant.n, leaves = 1U << self->variant.leaf_bits;
     size_t leaf_bytes = (self->variant.n + 7) / 8;
     uint8_t sum[64 + 8] = {0}, digest[64] = {0}, counter_bytes[4];
@@ -103,7 +103,7 @@ static void report(struct wagner *self, uint32_t left, uint32_t right)
             const struct births *births = births_of(self, (unsigned)layer, names[i] >> NUMBER_BITS);
             memcpy(&names[2 * i], births->children[names[i] % (1U << NUMBER_BITS)], sizeof *births->children);
         }
-    team_report_distinct(&self->team, names);
+    host_report_distinct(&self->host, names);
 }
 
 static void join(void *context, const uint64_t *a, const uint64_t *b)
@@ -134,9 +134,9 @@ static void join(void *context, const uint64_t *a, const uint64_t *b)
               parent);
 }
 
-static void collide(struct team *team, uint32_t bucket, unsigned thread)
+static void collide(struct host_solver *host, uint32_t bucket, unsigned thread)
 {
-    struct wagner *self = (struct wagner *)team;
+    struct wagner *self = (struct wagner *)host;
     struct births *births = births_of(self, self->layer + 1, bucket);
     struct joiner joiner = {
         self, bucket, thread, {.children = births->children, .capacity = births->capacity}};
@@ -145,10 +145,10 @@ static void collide(struct team *team, uint32_t bucket, unsigned thread)
     *births = joiner.births;
 }
 
-static void run_search(struct team *team)
+static void run_search(struct host_solver *host)
 {
-    struct wagner *self = (struct wagner *)team;
-    const struct puzzle *puzzle = &team->search.puzzle;
+    struct wagner *self = (struct wagner *)host;
+    const struct puzzle *puzzle = &host->search.puzzle;
     unsigned n = self->variant.n, per_digest = 512 / n;
     uint8_t personal[16] = {[8] = (uint8_t)n, [12] = (uint8_t)self->variant.k};
     memcpy(personal, puzzle->personal, PERSONAL_SIZE);
@@ -159,12 +159,12 @@ static void run_search(struct team *team)
     crypto_generichash_blake2b_update(&prefix, puzzle->header, puzzle->header_size);
     crypto_generichash_blake2b_update(&prefix, puzzle->nonce, puzzle->algo->nonce_size);
 
-    table_fill(&self->tables[0], team, (1U << self->variant.leaf_bits) / per_digest / TASK_DIGESTS + 1,
+    table_fill(&self->tables[0], host, (1U << self->variant.leaf_bits) / per_digest / TASK_DIGESTS + 1,
                hash_leaves);
     self->prefix = NULL;
     for (self->layer = 0; self->layer < self->variant.k - 1; self->layer++)
-        table_fill(&self->tables[(self->layer + 1) % 2], team, 1U << self->bucket_bits, collide);
-    team_run(team, 1U << self->bucket_bits, collide);
+        table_fill(&self->tables[(self->layer + 1) % 2], host, 1U << self->bucket_bits, collide);
+    parallel_run(host, 1U << self->bucket_bits, collide);
 }
 
 static void destroy(struct solver *solver)
@@ -175,7 +175,7 @@ static void destroy(struct solver *solver)
     free(self->births);
     table_close(&self->tables[0]);
     table_close(&self->tables[1]);
-    team_destroy(solver);
+    host_destroy(solver);
 }
 
 static struct solver *create(const struct solver_setup *setup, struct error *error)
@@ -187,7 +187,7 @@ static struct solver *create(const struct solver_setup *setup, struct error *err
                                 (variant.n + 32 + 63) / 64, setup->device->threads};
     size_t births_bytes = (variant.k - 1) * (2 * sizeof(uint32_t) << shape.record_bits) / 16 * 17;
     struct wagner *self =
-        team_create(sizeof *self, setup, 2 * table_bytes(shape) + births_bytes, run_search, error);
+        host_create(sizeof *self, setup, 2 * table_bytes(shape) + births_bytes, run_search, error);
     if (!self)
         return NULL;
     self->variant = variant;
@@ -196,9 +196,9 @@ static struct solver *create(const struct solver_setup *setup, struct error *err
     self->words = shape.record_words;
     self->births = must(calloc(variant.k << shape.bucket_bits, sizeof *self->births));
     if (table_open(&self->tables[0], shape, error) && table_open(&self->tables[1], shape, error))
-        return &self->team.solver;
-    destroy(&self->team.solver);
+        return &self->host.solver;
+    destroy(&self->host.solver);
     return NULL;
 }
 
-const struct solver_ops host_wagner = {create, team_queue, team_collect, destroy};
+const struct solver_ops host_wagner = HOST_SOLVER_OPS(create, destroy);

@@ -69,6 +69,11 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
     hits.consider(steps, swap_bytes(keccak::hash<8>(last).words[0]));
 }
 
+const ethash_cache &cache_of(const solver_setup &setup)
+{
+    return *static_cast<const ethash_cache *>(setup.dataset->content);
+}
+
 struct Ethash : CardSolver {
     uint4 *cache, *dag;
     uint32_t pages;
@@ -76,33 +81,34 @@ struct Ethash : CardSolver {
     bool create(const solver_setup &setup, error *error)
     {
         batch = setup.device->multiprocessors * nonces_per_multiprocessor;
-        pages = setup.cache->pages;
+        const ethash_cache &host_cache = cache_of(setup);
+        pages = host_cache.pages;
         auto lay_out = [&](Arena &arena) {
             dag = arena.take<uint4>(size_t(pages) * page_parts);
-            cache = arena.take<uint4>(size_t(setup.cache->count) * item_parts);
+            cache = arena.take<uint4>(size_t(cache_of(setup).count) * item_parts);
         };
         return card.open(setup, HITS_MAX, error) && card.allocate(lay_out, error) && build(setup, error) &&
-               check(*setup.cache, error);
+               check(host_cache, error);
     }
 
     // In short launches, so that a stop need not wait for the whole.
     bool build(const solver_setup &setup, error *error)
     {
         constexpr uint32_t items_per_launch = 1 << 20, reports = 4;
-        card.copy(cache, setup.cache->items, setup.cache->count * sizeof(ethash_item));
+        card.copy(cache, cache_of(setup).items, cache_of(setup).count * sizeof(ethash_item));
         uint32_t items = 2 * pages, reported = 0;
         for (uint32_t first = 0, end; first < items; first = end) {
             end = std::min(items, first + items_per_launch);
             card.launch(build_items, blocks_for(end - first, threads), threads, 0, cache,
-                        Divisor(setup.cache->count), dag, first, end);
+                        Divisor(cache_of(setup).count), dag, first, end);
             card.finish();
             if (!card.healthy(error))
                 return false;
             if (setup.cancelled && setup.cancelled(setup.context))
-                return fail(error, "cancelled");
+                return fail_as(error, ERROR_CANCELLED, "cancelled");
             if (uint64_t(end) * reports / items > reported) {
                 char line[80];
-                snprintf(line, sizeof line, "DAG of epoch %u, %u MiB: %u%% built", setup.cache->epoch,
+                snprintf(line, sizeof line, "DAG of epoch %u, %u MiB: %u%% built", setup.dataset->epoch,
                          pages / (MIB / ETHASH_PAGE_BYTES), ++reported * 100 / reports);
                 setup.say(setup.context, line);
             }
@@ -125,13 +131,15 @@ struct Ethash : CardSolver {
 
     bool check_item(const ethash_cache &host_cache, uint32_t index, error *error)
     {
-        ethash_item built, expected = ethash_dag_item(&host_cache, index);
+        ethash_item built, expected;
+        ethash_dag_items(&host_cache, index, 1, &expected);
         card.copy(&built, dag + size_t(index) * item_parts, sizeof built);
-        return card.healthy(error) && (memcmp(&built, &expected, sizeof built) == 0 ||
-                                       fail(error,
-                                            "found item %u of the DAG wrong; the card must compute it as the "
-                                            "host does: lower its memory overclock",
-                                            index));
+        return card.healthy(error) &&
+               (memcmp(&built, &expected, sizeof built) == 0 ||
+                fail_as(error, ERROR_WRONG_RESULT,
+                        "found item %u of the DAG wrong; the card must compute it as the "
+                        "host does: lower its memory overclock",
+                        index));
     }
 
     void queue(const search &search)

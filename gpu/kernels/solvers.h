@@ -12,15 +12,41 @@ extern "C" {
 #include "gpu/pow/shallenge.h"
 #include "gpu/solver.h"
 
-extern const struct solver_ops cuda_beamhash3, cuda_beamhash2, cuda_beamhash1, cuda_equihash144_5,
-    cuda_equihash192_7, cuda_equihash200_9, cuda_equihash125_4, cuda_equihash96_5, cuda_lean_beamhash3,
-    cuda_lean_equihash144_5, cuda_lean_equihash192_7, cuda_sha256d, cuda_shallenge, cuda_scrypt,
-    cuda_momentum, cuda_ethash;
+// A row for each layout: the names of its algorithms, its own name, and that of its `const solver_ops`.
+// clang-format off
+#define GPU_SOLVERS(ROW) \
+    ROW("beamhash3", "wide", cuda_beamhash3) \
+    ROW("beamhash3", "lean", cuda_lean_beamhash3) \
+    ROW("beamhash2", "wide", cuda_beamhash2) \
+    ROW("beamhash1", "wide", cuda_beamhash1) \
+    ROW("equihash144_5", "wide", cuda_equihash144_5) \
+    ROW("equihash144_5", "lean", cuda_lean_equihash144_5) \
+    ROW("equihash192_7", "wide", cuda_equihash192_7) \
+    ROW("equihash192_7", "lean", cuda_lean_equihash192_7) \
+    ROW("equihash200_9", "wide", cuda_equihash200_9) \
+    ROW("equihash125_4", "wide", cuda_equihash125_4) \
+    ROW("equihash96_5", "wide", cuda_equihash96_5) \
+    ROW("momentum", "standard", cuda_momentum) \
+    ROW("sha256d", "standard", cuda_sha256d) \
+    ROW("shallenge", "standard", cuda_shallenge) \
+    ROW("scrypt", "standard", cuda_scrypt) \
+    ROW("ethash etchash", "standard", cuda_ethash)
+// clang-format on
+
+#define DECLARE_GPU_SOLVER(algos, layout, ops) extern const struct solver_ops ops;
+GPU_SOLVERS(DECLARE_GPU_SOLVER)
+
+// GPU_SOLVERS(GPU_SOLVER_KIND) gives their rows of `solver_kinds`.
+#define GPU_SOLVER_KIND(algos, layout, ops) {algos, true, layout, &(ops)},
+
 extern const struct dag_trial cuda_dag_trial;
 
 // Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
 bool cuda_list_devices(struct device *devices, size_t capacity, size_t *count, struct error *error);
 
 #ifdef __cplusplus
+// TODO: these two go when Card has the new name and a `retarget`.
+#define findings candidates
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 }
 #endif

@@ -1,10 +1,11 @@
-// What a proof of work is, and the table of those that adit knows.
+// What a proof of work is. Each algorithm defines its `struct algo` in its own file, and algo.c lists them.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "gpu/base/error.h"
 #include "gpu/pow/target.h"
 
 enum {
@@ -22,8 +23,9 @@ struct puzzle {
     size_t header_size;
     uint8_t nonce[NONCE_MAX];
     char personal[PERSONAL_SIZE + 1];
-    unsigned epoch;                   // Ethash's
-    const struct ethash_cache *cache; // that epoch's, lent by whoever hashes; a job has none
+    uint64_t height;               // of the block, for the algorithms whose hash depends on it
+    unsigned epoch;                // which dataset the hash reads, for the algorithms that have one
+    const struct dataset *dataset; // that epoch's, lent by whoever hashes; a job's puzzle has none
 };
 
 struct proof {
@@ -43,7 +45,14 @@ enum flaw {
     FLAW_CHARACTERS,
 };
 
-enum protocol { PROTOCOL_NONE, PROTOCOL_BEAM, PROTOCOL_ZCASH, PROTOCOL_BITCOIN, PROTOCOL_ETHEREUM };
+// The family of stratum dialects that an algorithm's pools speak.
+enum protocol {
+    PROTOCOL_NONE,
+    PROTOCOL_BEAM,
+    PROTOCOL_ZCASH,
+    PROTOCOL_BITCOIN,
+    PROTOCOL_ETHEREUM,
+};
 
 // An Equihash variant: n bits a leaf, k rounds.
 struct equihash {
@@ -51,6 +60,18 @@ struct equihash {
     bool summed;         // leaves come from running sums of 16 digests
     unsigned blank_bits; // BeamHash II: this many first bits of a leaf are zero
     unsigned leaf_bits;  // indices stay below 2^leaf_bits
+};
+
+// One search whose whole result is known, for `selftest` and for each GPU's start. Its header is the bytes 0,
+// 1, 2 and so on, and its personalisation is ZcashPoW where none is customary. An algorithm that has no pools
+// keeps its blank header.
+struct known_answer {
+    uint64_t height;
+    uint64_t position; // of the first nonce
+    uint32_t nonces;
+    unsigned zero_bits; // for a hash search: a hit's hash starts with this many
+    unsigned count;     // of the solutions or hits
+    uint64_t digest;    // the XOR of the last 8 bytes of their hashes
 };
 
 struct algo {
@@ -61,13 +82,28 @@ struct algo {
     size_t header_size, nonce_size, solution_size;
     const char *personal; // the customary one, if there is one
     struct equihash equihash;
-    unsigned epoch_blocks;  // the Ethash family's; 0 elsewhere
+    const void *parameters; // whatever else the files of its family need to know about it
+    unsigned epoch_blocks;  // TODO: goes with its last two readers
     double difficulty_work; // the attempts that a share takes at a pool's difficulty 1, where it has a scale
 
     // Hashes or solutions a second, to an order of magnitude. It sizes the work of `demo` and `bench`.
     struct {
         double cpu, gpu;
     } rough_rate;
+
+    // The data on the host that hashing needs, or NULL. See gpu/pow/dataset.h.
+    const struct dataset_ops *dataset;
+
+    // Not 0 where the hash changes with the height: every this many blocks a new period begins, and solvers
+    // are retargeted to it. Jobs must then name their height, which is at most `height_max`.
+    unsigned period_blocks;
+    uint64_t height_max;
+
+    // Where a GPU's need of memory depends on the epoch or the height: the least that any layout needs.
+    size_t (*gpu_bytes)(const struct puzzle *puzzle);
+
+    // Where a header of zeros is not valid: makes the blank puzzle a valid one.
+    void (*complete_blank)(struct puzzle *puzzle);
 
     // A hash search tries nonces until one meets the target, and has this to move a nonce on. The other
     // algorithms find solutions, a few for each nonce, whatever the target.
@@ -81,6 +117,8 @@ struct algo {
 
     // For a valid proof, also gives the hash that a target judges.
     enum flaw (*verify)(const struct proof *proof, struct hash256 *hash);
+
+    struct known_answer known_answer;
 };
 
 // Takes a name or an alias in any letter case. Returns NULL for an unknown one.
@@ -94,6 +132,18 @@ static inline bool algo_is_hash_search(const struct algo *algo)
     return algo->advance != NULL;
 }
 
+// Whether its solvers depend on the epoch or the height, so that none can be made before a job has come.
+static inline bool algo_needs_job(const struct algo *algo)
+{
+    return algo->dataset || algo->period_blocks;
+}
+
+// For a hash search whose proof is the nonce alone: its `encode`.
+void encode_nonce(uint32_t *steps, struct proof *proof);
+
+// For a nonce that is a big-endian number of 8 bytes: its `advance`.
+void advance_be64(struct puzzle *puzzle, uint64_t steps);
+
 // The first heights of BeamHash II and III.
 struct beam_forks {
     uint64_t second, third;
@@ -106,5 +156,15 @@ bool is_one_of(const char *word, const char *words);
 
 // A puzzle of the algorithm's usual sizes and personalisation, all zero otherwise.
 struct puzzle puzzle_blank(const struct algo *algo);
+
+// Sets the height, and the epoch that belongs to it. Fails for a height past the algorithm's last.
+bool puzzle_set_height(struct puzzle *puzzle, uint64_t height, struct error *error);
+
+// 0 for an algorithm without periods.
+uint64_t puzzle_period(const struct puzzle *puzzle);
+
+// Whether a solver that is prepared for one of them is prepared for the other: they have the same algorithm,
+// epoch and period.
+bool puzzle_same_preparation(const struct puzzle *a, const struct puzzle *b);
 
 const char *flaw_text(enum flaw flaw);

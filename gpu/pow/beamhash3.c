@@ -84,14 +84,15 @@ static struct node join(const struct node *left, const struct node *right, unsig
     return parent;
 }
 
-void beamhash3_encode(uint32_t *indices, struct proof *proof)
+// The extra nonce, in the solution's last four bytes, is left zero.
+static void beamhash3_encode(uint32_t *indices, struct proof *proof)
 {
     index_tree_put_in_order(indices, LEAVES);
     index_tree_pack(indices, LEAVES, INDEX_BITS, LOW_BIT_FIRST, proof->solution);
     store_le32(proof->solution + EXTRA_NONCE_AT, 0);
 }
 
-enum flaw beamhash3_verify(const struct proof *proof, struct hash256 *hash)
+static enum flaw beamhash3_verify(const struct proof *proof, struct hash256 *hash)
 {
     uint32_t indices[LEAVES];
     index_tree_unpack(proof->solution, LEAVES, INDEX_BITS, LOW_BIT_FIRST, indices);
@@ -121,3 +122,13 @@ enum flaw beamhash3_verify(const struct proof *proof, struct hash256 *hash)
     SHA256(proof->solution, proof->puzzle.algo->solution_size, hash->bytes);
     return FLAW_NONE;
 }
+
+const struct algo algo_beamhash3 = {
+    .name = "beamhash3",
+    .title = "BeamHash III",
+    .aliases = "beam-iii beam3 beamv3 beamhashiii",
+    BEAM_FORMAT,
+    .encode = beamhash3_encode,
+    .verify = beamhash3_verify,
+    .known_answer = {.nonces = 1, .count = 3, .digest = 0x0290c49cfa19083d},
+};

@@ -3,7 +3,7 @@
 
 #include "gpu/pow/algo.h"
 
-// The extra nonce, in the solution's last four bytes, is left zero.
-void beamhash3_encode(uint32_t *indices, struct proof *proof);
-
-enum flaw beamhash3_verify(const struct proof *proof, struct hash256 *hash);
+// The members of `struct algo` that all three BeamHashes have in common.
+#define BEAM_FORMAT                                                                                          \
+    .protocol = PROTOCOL_BEAM, .header_size = 32, .nonce_size = 8, .solution_size = 104,                     \
+    .personal = "Beam-PoW", .candidate_words = 32, .rough_rate = {0.2, 100}

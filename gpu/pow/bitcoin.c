@@ -32,7 +32,7 @@ enum flaw sha256d_verify(const struct proof *proof, struct hash256 *hash)
     return FLAW_NONE;
 }
 
-enum flaw scrypt_verify(const struct proof *proof, struct hash256 *hash)
+static enum flaw scrypt_verify(const struct proof *proof, struct hash256 *hash)
 {
     uint8_t block[BITCOIN_BLOCK_SIZE];
     bitcoin_block(&proof->puzzle, block);
@@ -75,3 +75,46 @@ enum flaw momentum_verify(const struct proof *proof, struct hash256 *hash)
     reverse_bytes(hash->bytes, sizeof hash->bytes);
     return FLAW_NONE;
 }
+
+#define BITCOIN_FORMAT .protocol = PROTOCOL_BITCOIN, .header_size = 76, .nonce_size = 4
+#define BITCOIN_SEARCH                                                                                       \
+    BITCOIN_FORMAT, .advance = bitcoin_advance, .candidate_words = 1, .encode = encode_nonce
+
+const struct algo algo_sha256d = {
+    .name = "sha256d",
+    .title = "SHA-256d",
+    .aliases = "sha256 sha-256d",
+    BITCOIN_SEARCH,
+    .difficulty_work = 0x1p48 / 0xffff,
+    .rough_rate = {2e6, 4e9},
+    .verify = sha256d_verify,
+    .known_answer = {.position = 0x89abcdef,
+                     .nonces = 200003,
+                     .zero_bits = 13,
+                     .count = 25,
+                     .digest = 0x96225b9990d71f88},
+};
+
+const struct algo algo_scrypt = {
+    .name = "scrypt",
+    .title = "scrypt",
+    BITCOIN_SEARCH,
+    .difficulty_work = 0x1p32 / 0xffff,
+    .rough_rate = {3e3, 4e6},
+    .verify = scrypt_verify,
+    .known_answer =
+        {.position = 0x89abcdef, .nonces = 601, .zero_bits = 5, .count = 28, .digest = 0xfb43525cfe8e55b2},
+};
+
+const struct algo algo_momentum = {
+    .name = "momentum",
+    .title = "Momentum",
+    BITCOIN_FORMAT,
+    .solution_size = 8,
+    .difficulty_work = 0x1p16 / 0xffff,
+    .rough_rate = {1, 500},
+    .candidate_words = 2,
+    .encode = momentum_encode,
+    .verify = momentum_verify,
+    .known_answer = {.nonces = 1, .count = 2, .digest = 0x227abd190b7f94d3},
+};

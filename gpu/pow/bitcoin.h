@@ -20,8 +20,7 @@ void bitcoin_block(const struct puzzle *puzzle, uint8_t block[BITCOIN_BLOCK_SIZE
 bool bitcoin_is_block(const struct puzzle *puzzle, const struct hash256 *hash);
 
 void bitcoin_advance(struct puzzle *puzzle, uint64_t steps);
-void momentum_encode(uint32_t *indices, struct proof *proof);
 
+void momentum_encode(uint32_t *indices, struct proof *proof);
 enum flaw sha256d_verify(const struct proof *proof, struct hash256 *hash);
-enum flaw scrypt_verify(const struct proof *proof, struct hash256 *hash);
 enum flaw momentum_verify(const struct proof *proof, struct hash256 *hash);

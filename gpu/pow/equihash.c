@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "gpu/base/bytes.h"
+#include "gpu/pow/beamhash3.h"
 #include "gpu/pow/index_tree.h"
 #include "gpu/pow/sha256.h"
 
@@ -85,7 +86,7 @@ static void share_hash(const struct proof *proof, struct hash256 *hash)
     reverse_bytes(hash->bytes, sizeof hash->bytes);
 }
 
-void equihash_encode(uint32_t *indices, struct proof *proof)
+static void equihash_encode(uint32_t *indices, struct proof *proof)
 {
     const struct equihash *variant = &proof->puzzle.algo->equihash;
     index_tree_put_in_order(indices, 1U << variant->k);
@@ -119,3 +120,89 @@ enum flaw equihash_verify(const struct proof *proof, struct hash256 *hash)
     share_hash(proof, hash);
     return FLAW_NONE;
 }
+
+const struct algo algo_beamhash2 = {
+    .name = "beamhash2",
+    .title = "BeamHash II",
+    .aliases = "beam-ii beam2 beamv2 beamhashii",
+    BEAM_FORMAT,
+    .equihash = {.n = 150, .k = 5, .summed = true, .blank_bits = 6, .leaf_bits = 23},
+    .encode = equihash_encode,
+    .verify = equihash_verify,
+    .known_answer = {.nonces = 1, .count = 2, .digest = 0x9ae3eb2bc8a05e87},
+};
+
+const struct algo algo_beamhash1 = {
+    .name = "beamhash1",
+    .title = "BeamHash I",
+    .aliases = "beam-i beam1 beamhashi equihash150_5 150_5 150,5",
+    BEAM_FORMAT,
+    .equihash = {.n = 150, .k = 5, .summed = true, .leaf_bits = 26},
+    .encode = equihash_encode,
+    .verify = equihash_verify,
+    .known_answer = {.nonces = 1, .count = 3, .digest = 0x5486f64b494febde},
+};
+
+#define ZCASH_FORMAT(n_, k_, summed_)                                                                        \
+    .protocol = PROTOCOL_ZCASH, .header_size = 108, .nonce_size = 32,                                        \
+    .solution_size = (1 << (k_)) * ((n_) / ((k_) + 1) + 1) / 8, .candidate_words = 1 << (k_),                \
+    .equihash = {.n = (n_), .k = (k_), .summed = (summed_), .leaf_bits = (n_) / ((k_) + 1) + 1},             \
+    .encode = equihash_encode, .verify = equihash_verify
+
+const struct algo algo_equihash144_5 = {
+    .name = "equihash144_5",
+    .title = "Equihash 144,5",
+    .aliases = "144_5 144,5 equi144_5 zhash",
+    .rough_rate = {0.2, 200},
+    ZCASH_FORMAT(144, 5, false),
+    .known_answer = {.position = 1, .nonces = 1, .count = 3, .digest = 0xa4219186a2a372ce},
+};
+
+const struct algo algo_equihash192_7 = {
+    .name = "equihash192_7",
+    .title = "Equihash 192,7",
+    .aliases = "192_7 192,7 equi192_7",
+    .rough_rate = {0.2, 100},
+    ZCASH_FORMAT(192, 7, false),
+    .known_answer = {.position = 6, .nonces = 1, .count = 2, .digest = 0x2915fa499f922185},
+};
+
+const struct algo algo_equihash200_9 = {
+    .name = "equihash200_9",
+    .title = "Equihash 200,9",
+    .aliases = "200_9 200,9 equi200_9 equihash",
+    .personal = "ZcashPoW",
+    .rough_rate = {2, 1000},
+    ZCASH_FORMAT(200, 9, false),
+    .known_answer = {.position = 1, .nonces = 1, .count = 5, .digest = 0x2dbdfec96cfb6717},
+};
+
+const struct algo algo_equihash125_4 = {
+    .name = "equihash125_4",
+    .title = "ZelHash",
+    .aliases = "125_4 125,4 equi125_4 zelhash",
+    .personal = "ZelProof",
+    .rough_rate = {0.2, 100},
+    ZCASH_FORMAT(125, 4, true),
+    .known_answer = {.nonces = 1, .count = 2, .digest = 0xb287ec1da3fc79fd},
+};
+
+const struct algo algo_equihash96_5 = {
+    .name = "equihash96_5",
+    .title = "Equihash 96,5",
+    .aliases = "96_5 96,5 equi96_5",
+    .personal = "ZcashPoW",
+    .rough_rate = {20, 5000},
+    ZCASH_FORMAT(96, 5, false),
+    .known_answer = {.position = 1, .nonces = 1, .count = 3, .digest = 0x959bee275221bc0b},
+};
+
+const struct algo algo_equihash48_5 = {
+    .name = "equihash48_5",
+    .title = "Equihash 48,5",
+    .aliases = "48_5 48,5",
+    .personal = "ZcashPoW",
+    .rough_rate = {40, 40},
+    ZCASH_FORMAT(48, 5, false),
+    .known_answer = {.position = 11, .nonces = 1, .count = 2, .digest = 0xdfb11df21264c253},
+};

@@ -1,18 +1,9 @@
 #include "gpu/pow/ethash.h"
 
-#include <stdlib.h>
-
 #include "gpu/base/bytes.h"
-#include "gpu/base/huge_pages.h"
 #include "gpu/pow/keccak.h"
 
-enum {
-    BLOCKS_PER_SEED = 30000,
-    CACHE_PASSES = 3,
-    PARENTS = 256,
-    ACCESSES = 64,
-    ITEMS_BETWEEN_CHECKS = 1 << 14,
-};
+enum { CACHE_PASSES = 3, ACCESSES = 64, ITEMS_BETWEEN_CHECKS = 1 << 14 };
 
 static uint32_t prime_below(uint32_t even_limit)
 {
@@ -25,36 +16,65 @@ static uint32_t prime_below(uint32_t even_limit)
     return candidate;
 }
 
-uint32_t ethash_cache_items(unsigned epoch)
+// By how many steps the cache and the DAG have grown.
+static uint32_t growth(const struct ethash_rules *rules, unsigned epoch)
 {
-    return prime_below((1U << 18) + (epoch << 11));
+    return rules->fourfold_from_epoch && epoch >= rules->fourfold_from_epoch ? 4 * epoch : epoch;
 }
 
-uint32_t ethash_dag_pages(unsigned epoch)
+uint32_t ethash_cache_items(const struct algo *algo, unsigned epoch)
 {
-    return prime_below((1U << 23) + (epoch << 16));
+    const struct ethash_rules *rules = ethash_rules_of(algo);
+    return prime_below(rules->first_items + (growth(rules, epoch) << 11));
+}
+
+uint32_t ethash_dag_pages(const struct algo *algo, unsigned epoch)
+{
+    const struct ethash_rules *rules = ethash_rules_of(algo);
+    return prime_below(rules->first_pages + (growth(rules, epoch) << 16));
+}
+
+size_t ethash_gpu_bytes(const struct puzzle *puzzle)
+{
+    return (size_t)ethash_dag_pages(puzzle->algo, puzzle->epoch) * ETHASH_PAGE_BYTES +
+           ethash_cache_items(puzzle->algo, puzzle->epoch) * sizeof(struct ethash_item);
 }
 
 void ethash_seed(const struct algo *algo, unsigned epoch, uint8_t seed[32])
 {
     memset(seed, 0, 32);
-    for (unsigned step = 0; step < epoch * (algo->epoch_blocks / BLOCKS_PER_SEED); step++)
+    for (unsigned step = 0; step < epoch * ethash_rules_of(algo)->seed_steps; step++)
         keccak(seed, 32, seed, 32);
 }
 
 bool ethash_epoch_of_seed(const struct algo *algo, const uint8_t seed[32], unsigned *epoch,
                           struct error *error)
 {
-    unsigned stride = algo->epoch_blocks / BLOCKS_PER_SEED;
+    unsigned stride = ethash_rules_of(algo)->seed_steps;
     uint8_t tried[32] = {0};
-    for (unsigned step = 0; step < ETHASH_EPOCHS * stride; step++, keccak(tried, 32, tried, 32))
-        if (memcmp(tried, seed, 32) == 0) {
-            *epoch = step / stride;
-            return step % stride == 0 ||
-                   fail(error, "its seed is that of Ethash epoch %u and of no Etchash epoch: try -a ethash",
+    for (unsigned step = 0; step < ETHASH_EPOCHS * stride; step++, keccak(tried, 32, tried, 32)) {
+        if (memcmp(tried, seed, 32) != 0)
+            continue;
+        if (step % stride)
+            return fail(error, "its seed is that of Ethash epoch %u and of no Etchash epoch: try -a ethash",
                         step);
-        }
+        *epoch = step / stride;
+        return true;
+    }
     return fail(error, "its seed is that of no %s epoch below %d", algo->title, ETHASH_EPOCHS);
+}
+
+static unsigned epoch_at(const struct algo *algo, uint64_t height)
+{
+    const struct ethash_rules *rules = ethash_rules_of(algo);
+    if (rules->frozen_from_height && height >= rules->frozen_from_height)
+        return rules->frozen_epoch;
+    return (unsigned)(height / rules->epoch_blocks);
+}
+
+static size_t cache_bytes(const struct algo *algo, unsigned epoch)
+{
+    return sizeof(struct ethash_cache) + ethash_cache_items(algo, epoch) * sizeof(struct ethash_item);
 }
 
 static void fill_item(struct ethash_cache *cache, unsigned pass, uint32_t index)
@@ -68,31 +88,26 @@ static void fill_item(struct ethash_cache *cache, unsigned pass, uint32_t index)
     keccak(&items[index], sizeof next, &next, sizeof next);
 }
 
-struct ethash_cache *ethash_cache_build(const struct algo *algo, unsigned epoch, bool (*cancelled)(void *),
-                                        void *context, struct error *error)
+static bool build_cache(const struct algo *algo, unsigned epoch, void *content, bool (*cancelled)(void *),
+                        void *context)
 {
-    uint32_t count = ethash_cache_items(epoch);
-    struct ethash_cache *cache = huge_pages_allocate(sizeof *cache + count * sizeof *cache->items);
-    if (!cache) {
-        fail(error, "found too little host memory; epoch %u needs %u MiB: free some", epoch,
-             count / 16384 + 1);
-        return NULL;
-    }
-    *cache = (struct ethash_cache){algo, epoch, ethash_dag_pages(epoch), count};
+    struct ethash_cache *cache = content;
+    cache->pages = ethash_dag_pages(algo, epoch);
+    cache->parents = ethash_rules_of(algo)->parents;
+    cache->count = ethash_cache_items(algo, epoch);
     uint8_t seed[32];
     ethash_seed(algo, epoch, seed);
     keccak(cache->items, sizeof *cache->items, seed, sizeof seed);
     for (unsigned pass = 0; pass <= CACHE_PASSES; pass++)
-        for (uint32_t index = pass == 0; index < count; index++) {
-            if (index % ITEMS_BETWEEN_CHECKS == 0 && cancelled && cancelled(context)) {
-                fail(error, "cancelled");
-                free(cache);
-                return NULL;
-            }
+        for (uint32_t index = pass == 0; index < cache->count; index++) {
+            if (index % ITEMS_BETWEEN_CHECKS == 0 && cancelled(context))
+                return false;
             fill_item(cache, pass, index);
         }
-    return cache;
+    return true;
 }
+
+const struct dataset_ops ethash_dataset = {"cache", epoch_at, cache_bytes, build_cache};
 
 static uint32_t fnv(uint32_t a, uint32_t b)
 {
@@ -105,16 +120,16 @@ static void fold(struct ethash_item *mix, const struct ethash_item *data)
         mix->words[word] = fnv(mix->words[word], data->words[word]);
 }
 
-// The items go in step, so that their reads of the cache wait side by side.
-static void make_items(const struct ethash_cache *cache, uint32_t first, uint32_t count,
-                       struct ethash_item *items)
+// The items are computed in step, so that the CPU waits for their reads of the cache at the same time.
+void ethash_dag_items(const struct ethash_cache *cache, uint32_t first, uint32_t count,
+                      struct ethash_item *items)
 {
     for (uint32_t i = 0; i < count; i++) {
         items[i] = cache->items[(first + i) % cache->count];
         items[i].words[0] ^= first + i;
         keccak(&items[i], sizeof *items, &items[i], sizeof *items);
     }
-    for (uint32_t parent = 0; parent < PARENTS; parent++)
+    for (uint32_t parent = 0; parent < cache->parents; parent++)
         for (uint32_t i = 0; i < count; i++) {
             struct ethash_item data =
                 cache->items[fnv((first + i) ^ parent, items[i].words[parent % 16]) % cache->count];
@@ -124,15 +139,9 @@ static void make_items(const struct ethash_cache *cache, uint32_t first, uint32_
         keccak(&items[i], sizeof *items, &items[i], sizeof *items);
 }
 
-struct ethash_item ethash_dag_item(const struct ethash_cache *cache, uint32_t index)
-{
-    struct ethash_item item;
-    make_items(cache, index, 1, &item);
-    return item;
-}
-
 void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash256 *hash)
 {
+    const struct ethash_cache *cache = puzzle->dataset->content;
     struct ethash_item seed;
     uint8_t message[sizeof seed + 32];
     memcpy(message, puzzle->header, 32);
@@ -143,9 +152,9 @@ void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash2
     struct ethash_item mix[2] = {seed, seed};
     for (uint32_t access = 0; access < ACCESSES; access++) {
         uint32_t chosen = mix[access / 16 % 2].words[access % 16];
-        uint32_t page = fnv(access ^ seed.words[0], chosen) % puzzle->cache->pages;
+        uint32_t page = fnv(access ^ seed.words[0], chosen) % cache->pages;
         struct ethash_item items[2];
-        make_items(puzzle->cache, 2 * page, 2, items);
+        ethash_dag_items(cache, 2 * page, 2, items);
         for (uint32_t half = 0; half < 2; half++)
             fold(&mix[half], &items[half]);
     }
@@ -158,21 +167,52 @@ void ethash_hash(const struct puzzle *puzzle, uint8_t mix_hash[32], struct hash2
     keccak(hash->bytes, sizeof hash->bytes, message, sizeof message);
 }
 
-void ethash_advance(struct puzzle *puzzle, uint64_t steps)
-{
-    store_be64(puzzle->nonce, load_be64(puzzle->nonce) + steps);
-}
-
-void ethash_encode(uint32_t *steps, struct proof *proof)
+static void ethash_encode(uint32_t *steps, struct proof *proof)
 {
     struct hash256 hash;
-    ethash_advance(&proof->puzzle, *steps);
+    advance_be64(&proof->puzzle, *steps);
     ethash_hash(&proof->puzzle, proof->solution, &hash);
 }
 
-enum flaw ethash_verify(const struct proof *proof, struct hash256 *hash)
+static enum flaw ethash_verify(const struct proof *proof, struct hash256 *hash)
 {
     uint8_t mix_hash[32];
     ethash_hash(&proof->puzzle, mix_hash, hash);
     return memcmp(mix_hash, proof->solution, sizeof mix_hash) == 0 ? FLAW_NONE : FLAW_MIX;
 }
+
+// An epoch of Etchash is twice as long as Ethash's, and it skips every other seed.
+#define ETHASH_FAMILY(blocks)                                                                                \
+    .protocol = PROTOCOL_ETHEREUM, .header_size = 32, .nonce_size = 8, .solution_size = 32,                  \
+    .parameters = &(const struct ethash_rules){.epoch_blocks = (blocks),                                     \
+                                               .seed_steps = (blocks) / 30000,                               \
+                                               .parents = 256,                                               \
+                                               .first_items = 1 << 18,                                       \
+                                               .first_pages = 1 << 23},                                      \
+    .difficulty_work = 0x1p48 / 0xffff, .rough_rate = {500, 1e8}, .dataset = &ethash_dataset,                \
+    .epoch_blocks = (blocks), .height_max = (uint64_t)ETHASH_EPOCHS * (blocks)-1,                            \
+    .gpu_bytes = ethash_gpu_bytes, .advance = advance_be64, .candidate_words = 1, .encode = ethash_encode,   \
+    .verify = ethash_verify
+
+const struct algo algo_ethash = {
+    .name = "ethash",
+    .title = "Ethash",
+    .aliases = "daggerhashimoto",
+    ETHASH_FAMILY(30000),
+    .known_answer = {.position = 0x0123456789abcdef,
+                     .nonces = 101,
+                     .zero_bits = 3,
+                     .count = 12,
+                     .digest = 0x95d4f2e222fcfecb},
+};
+
+const struct algo algo_etchash = {
+    .name = "etchash",
+    .title = "Etchash",
+    ETHASH_FAMILY(60000),
+    .known_answer = {.position = 0xfedcba9876543210,
+                     .nonces = 101,
+                     .zero_bits = 3,
+                     .count = 6,
+                     .digest = 0xaa72fe68f52edbc5},
+};

@@ -92,6 +92,7 @@ struct hash256 job_fingerprint(const struct job *job)
     crypto_hash_sha256_update(&state, (const uint8_t *)last.algo->name, strlen(last.algo->name));
     crypto_hash_sha256_update(&state, (const uint8_t *)last.personal, sizeof last.personal);
     crypto_hash_sha256_update(&state, (const uint8_t *)&job->prefix_digits, sizeof job->prefix_digits);
+    crypto_hash_sha256_update(&state, (const uint8_t *)&last.height, sizeof last.height);
     crypto_hash_sha256_update(&state, last.nonce, sizeof last.nonce);
     crypto_hash_sha256_update(&state, last.header, last.header_size);
     struct hash256 fingerprint;

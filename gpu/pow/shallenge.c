@@ -62,3 +62,26 @@ enum flaw shallenge_verify(const struct proof *proof, struct hash256 *hash)
     SHA256((const uint8_t *)text, length, hash->bytes);
     return FLAW_NONE;
 }
+
+static void complete_blank(struct puzzle *puzzle)
+{
+    shallenge_start(puzzle, "adit", (uint8_t[SHALLENGE_HEADER_SIZE]){0});
+}
+
+const struct algo algo_shallenge = {
+    .name = "shallenge",
+    .title = "SHAllenge",
+    .header_size = SHALLENGE_HEADER_SIZE,
+    .nonce_size = SHALLENGE_NONCE_SIZE,
+    .rough_rate = {4e6, 8e9},
+    .complete_blank = complete_blank,
+    .advance = shallenge_advance,
+    .candidate_words = 1,
+    .encode = encode_nonce,
+    .verify = shallenge_verify,
+    .known_answer = {.position = 0x0123456789abcdef,
+                     .nonces = 300007,
+                     .zero_bits = 14,
+                     .count = 16,
+                     .digest = 0xec5c63bb67229a15},
+};

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "gpu/base/bytes.h"
-#include "gpu/pow/ethash.h"
+#include "gpu/pow/dataset.h"
 #include "stratum/demo/wire.h"
 #include "stratum/transport/lines.h"
 #include "stratum/transport/socket.h"
@@ -18,7 +18,7 @@ struct demo_pool {
     const struct algo *algo;
     const struct wire *wire;
     double work;
-    struct ethash_cache *cache;
+    struct dataset *dataset;
 
     uv_tcp_t *miner;
     struct lines lines;
@@ -69,7 +69,7 @@ static const char *find_fault(struct demo_pool *pool, const json_t *request)
     if (!id || !kept->job || strcmp(kept->job->id, id) != 0)
         return "job not found";
     struct proof proof = {.puzzle = kept->job->puzzle};
-    proof.puzzle.cache = pool->cache;
+    proof.puzzle.dataset = pool->dataset;
     if (!pool->wire->read_share(request, kept->job, &proof))
         return "malformed share";
     struct hash256 hash;
@@ -163,7 +163,7 @@ struct demo_pool *demo_pool_start(uv_loop_t *loop, const struct algo *algo, doub
     settings->pool_count = 1;
     settings->pools[0] = (struct pool_settings){.user = "demo", .ethereum_dialect = ETHEREUM_NICEHASH};
     if (listen_on_loopback(pool, &settings->pools[0].address, error) &&
-        (!algo->epoch_blocks || (pool->cache = ethash_cache_build(algo, 0, NULL, NULL, error))))
+        (!algo->dataset || (pool->dataset = dataset_build(algo, 0, NULL, NULL, error))))
         return pool;
     demo_pool_close(pool);
     return NULL;
@@ -174,7 +174,7 @@ static void on_timer_closed(uv_handle_t *timer)
     struct demo_pool *pool = timer->data;
     for (size_t i = 0; i < JOBS_KEPT; i++)
         forget_job(&pool->jobs[i]);
-    free(pool->cache);
+    dataset_free(pool->dataset);
     free(pool);
 }
 

@@ -59,7 +59,7 @@ static bool count_down(void *rig)
 
 void host_rig_prepare(struct host_rig *rig, const struct algo *algo, unsigned threads)
 {
-    static const struct solver_kind kinds[] = {HOST_SOLVER_KINDS};
+    static const struct solver_kind kinds[] = {HOST_SOLVERS(HOST_SOLVER_KIND)};
     *rig = (struct host_rig){
         .device = {.threads = threads},
         .setup = {.algo = algo, .device = &rig->device, .cancelled = count_down, .context = rig},
@@ -79,13 +79,13 @@ void host_rig_start(struct host_rig *rig, const struct algo *algo, unsigned thre
     ck_assert_msg(rig->solver, "%s", error.text);
 }
 
-struct findings host_rig_search(struct host_rig *rig, const struct search *search)
+struct candidates host_rig_search(struct host_rig *rig, const struct search *search)
 {
     struct error error;
-    struct findings findings;
+    struct candidates candidates;
     ck_assert(rig->ops->queue(rig->solver, search, &error));
-    ck_assert(rig->ops->collect(rig->solver, &findings, &error));
-    return findings;
+    ck_assert(rig->ops->collect(rig->solver, &candidates, &error));
+    return candidates;
 }
 
 void host_rig_stop(struct host_rig *rig)
@@ -96,19 +96,19 @@ void host_rig_stop(struct host_rig *rig)
 char *host_rig_solve(struct host_rig *rig, const struct puzzle *puzzle)
 {
     const struct algo *algo = puzzle->algo;
-    struct findings findings = host_rig_search(rig, &(struct search){.puzzle = *puzzle, .count = 1});
-    ck_assert(!findings.lost && !findings.cut_short);
+    struct candidates candidates = host_rig_search(rig, &(struct search){.puzzle = *puzzle, .count = 1});
+    ck_assert(!candidates.lost && !candidates.cut_short);
     char *texts[HITS_MAX];
-    for (size_t i = 0; i < findings.count; i++) {
+    for (size_t i = 0; i < candidates.count; i++) {
         struct proof proof = {.puzzle = *puzzle};
         struct hash256 hash;
         uint32_t words[CANDIDATE_WORDS_MAX];
-        memcpy(words, findings.words + i * algo->candidate_words, algo->candidate_words * sizeof *words);
+        memcpy(words, candidates.words + i * algo->candidate_words, algo->candidate_words * sizeof *words);
         algo->encode(words, &proof);
         ck_assert_str_eq(flaw_text(algo->verify(&proof, &hash)), "valid");
         texts[i] = must(strdup(hex_of(proof.solution, algo->solution_size)));
     }
-    return join_sorted(texts, findings.count);
+    return join_sorted(texts, candidates.count);
 }
 
 static int compare_texts(const void *a, const void *b)

@@ -28,7 +28,7 @@ struct host_rig {
 // Prepares the setup, which a test may then change, of a solver that is never cancelled.
 void host_rig_prepare(struct host_rig *rig, const struct algo *algo, unsigned threads);
 void host_rig_start(struct host_rig *rig, const struct algo *algo, unsigned threads);
-struct findings host_rig_search(struct host_rig *rig, const struct search *search);
+struct candidates host_rig_search(struct host_rig *rig, const struct search *search);
 void host_rig_stop(struct host_rig *rig);
 
 // Every solution of a puzzle as hex, sorted, each followed by a space. All are verified. The caller frees it.

@@ -1,34 +1,25 @@
-// The choice among layouts, with solvers that only move a clock on.
+// The choice among layouts, with solvers that only report a time.
 #include <stdio.h>
 #include <stdlib.h>
-#include <uv.h>
 
 #include "gpu/solver.h"
 #include "tests/suite.h"
 
 struct fake {
     struct solver solver;
-    uint64_t milliseconds; // a search; 0 where it fails
+    uint64_t milliseconds; // a search; 0 where it is refused, and 1 where it faults
     unsigned queued;
 };
 
-static uint64_t nanoseconds;
-static unsigned alive, made;
+static unsigned alive, made, searches, searches_before_cancel;
 static char said[512];
-
-uint64_t uv_hrtime(void)
-{
-    return nanoseconds;
-}
 
 static struct solver *create(const struct solver_setup *setup, size_t mib, uint64_t milliseconds,
                              struct error *error)
 {
     ck_assert_msg(alive == 0, "two layouts hold the card's memory at once");
-    if (setup->memory_limit && setup->memory_limit < mib * MIB) {
-        fail(error, "needs %zu MiB", mib);
+    if (!solver_check_memory(setup, mib * MIB, SIZE_MAX, error))
         return NULL;
-    }
     struct fake *fake = must(malloc(sizeof *fake));
     *fake = (struct fake){.solver = {.depth = 2, .batch = 1}, .milliseconds = milliseconds};
     alive++;
@@ -44,12 +35,15 @@ static bool queue(struct solver *solver, const struct search *search, struct err
     return true;
 }
 
-static bool collect(struct solver *solver, struct findings *findings, struct error *error)
+static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
     struct fake *fake = (struct fake *)solver;
     ck_assert_uint_gt(fake->queued--, 0);
-    *findings = (struct findings){0};
-    nanoseconds += fake->milliseconds * 1000000;
+    // The host stalls for a second during one search in five, which the card spends idle.
+    *candidates = (struct candidates){.began = 1, .ended = 1 + (double)fake->milliseconds / 1e3};
+    candidates->ended += ++searches % 5 == 0 && fake->milliseconds == 7;
+    if (fake->milliseconds == 1)
+        return fail_as(error, ERROR_DEVICE_LOST, "an illegal address");
     return fake->milliseconds || fail(error, "the launch failed");
 }
 
@@ -64,12 +58,13 @@ static void destroy(struct solver *solver)
     {                                                                                                        \
         return create(setup, mib, milliseconds, error);                                                      \
     }                                                                                                        \
-    static const struct solver_ops name = {create_##name, queue, collect, destroy};
+    static const struct solver_ops name = {create_##name, queue, collect, destroy, NULL};
 
 FAKE(large, 5000, 9)
 FAKE(quick, 4000, 7)
 FAKE(small, 3000, 12)
 FAKE(broken, 3000, 0)
+FAKE(faulty, 3000, 1)
 
 const struct solver_kind solver_kinds[] = {
     {"beamhash3", true, "large", &large},
@@ -77,6 +72,10 @@ const struct solver_kind solver_kinds[] = {
     {"beamhash3", true, "quick", &quick},
     {"beamhash1", true, "broken", &broken},
     {"beamhash1 beamhash2 beamhash3", true, "small", &small},
+    {"equihash144_5", true, "small", &small},
+    {"equihash144_5", true, "large", &large},
+    {"equihash192_7", true, "faulty", &faulty},
+    {"equihash192_7", true, "small", &small},
     {"equihash48_5", false, "host", &small},
     {0},
 };
@@ -87,25 +86,26 @@ static void say(void *context, const char *text)
     snprintf(said, sizeof said, "%s", text);
 }
 
-static bool never(void *context)
+static bool cancelled(void *context)
 {
     (void)context;
-    return false;
+    return searches_before_cancel && searches >= searches_before_cancel;
 }
+
+static struct error error_of_choice;
 
 // The layout that was chosen, or the error.
 static const char *choice(const char *algo, bool is_gpu, const char *layout, size_t limit_mib)
 {
-    static struct error error;
     struct solver_setup setup = {.algo = algo_find(algo),
                                  .device = &(struct device){.is_gpu = is_gpu},
                                  .layout = layout,
                                  .memory_limit = limit_mib * MIB,
-                                 .cancelled = never,
+                                 .cancelled = cancelled,
                                  .say = say};
     made = 0;
-    struct solver *solver = solver_create(&setup, &error);
-    const char *chosen = solver ? solver->layout : error.text;
+    struct solver *solver = solver_create(&setup, &error_of_choice);
+    const char *chosen = solver ? solver->layout : error_of_choice.text;
     if (solver)
         solver->ops->destroy(solver);
     ck_assert_uint_eq(alive, 0);
@@ -129,7 +129,24 @@ END_TEST
 
 START_TEST(names_the_least_need_where_none_fits)
 {
-    ck_assert_str_eq(choice("beamhash3", true, NULL, 2000), "needs 3000 MiB");
+    ck_assert_ptr_nonnull(strstr(choice("beamhash3", true, NULL, 2000), "needs 3000 MiB"));
+    ck_assert_ptr_nonnull(strstr(choice("equihash144_5", true, NULL, 2000), "needs 3000 MiB"));
+    ck_assert_int_eq(error_of_choice.kind, ERROR_NO_ROOM);
+}
+END_TEST
+
+START_TEST(a_fault_while_timing_is_a_fault)
+{
+    ck_assert_str_eq(choice("equihash192_7", true, NULL, 0), "an illegal address");
+    ck_assert(error_of_choice.kind == ERROR_DEVICE_LOST && made == 1);
+}
+END_TEST
+
+START_TEST(the_timing_can_be_cancelled)
+{
+    searches_before_cancel = 3;
+    choice("beamhash3", true, NULL, 0);
+    ck_assert(error_of_choice.kind == ERROR_CANCELLED && searches == 3);
 }
 END_TEST
 
@@ -137,11 +154,11 @@ START_TEST(a_named_or_only_layout_is_not_timed)
 {
     ck_assert_str_eq(choice("beamhash3", true, "LARGE", 0), "large");
     ck_assert_uint_eq(made, 1);
-    ck_assert_str_eq(choice("beamhash3", true, "large", 3600), "needs 5000 MiB");
+    ck_assert_ptr_nonnull(strstr(choice("beamhash3", true, "large", 3600), "needs 5000 MiB"));
     ck_assert_str_eq(choice("beamhash2", true, "large", 0), "small");
     ck_assert_str_eq(choice("beamhash3", false, NULL, 0), "host");
     ck_assert_uint_eq(made, 1);
-    ck_assert_uint_eq(nanoseconds, 0);
+    ck_assert_uint_eq(searches, 0);
 }
 END_TEST
 
@@ -152,5 +169,5 @@ START_TEST(an_algorithm_without_a_kernel_points_to_the_cpu)
 END_TEST
 
 SUITE("layouts", takes_the_fastest_layout_and_says_why, passes_over_layouts_that_do_not_fit_or_work,
-      names_the_least_need_where_none_fits, a_named_or_only_layout_is_not_timed,
-      an_algorithm_without_a_kernel_points_to_the_cpu)
+      names_the_least_need_where_none_fits, a_fault_while_timing_is_a_fault, the_timing_can_be_cancelled,
+      a_named_or_only_layout_is_not_timed, an_algorithm_without_a_kernel_points_to_the_cpu)

@@ -2,22 +2,22 @@
 #include "gpu/host/parallel.h"
 #include "tests/standins/standins.h"
 
-static void doze(struct team *team, uint32_t task, unsigned thread)
+static void doze(struct host_solver *host, uint32_t task, unsigned thread)
 {
-    (void)team;
+    (void)host;
     (void)task;
     (void)thread;
     uv_sleep(5);
 }
 
-static void search(struct team *team)
+static void search(struct host_solver *host)
 {
-    team_run(team, UINT32_MAX, doze);
+    parallel_run(host, UINT32_MAX, doze);
 }
 
 static struct solver *create(const struct solver_setup *setup, struct error *error)
 {
-    return team_create(sizeof(struct team), setup, 0, search, error);
+    return host_create(sizeof(struct host_solver), setup, 0, search, error);
 }
 
-const struct solver_ops endless_search = {create, team_queue, team_collect, team_destroy};
+const struct solver_ops endless_search = HOST_SOLVER_OPS(create, host_destroy);

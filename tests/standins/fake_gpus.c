@@ -7,7 +7,6 @@
 #include <uv.h>
 
 #include "gpu/base/clock.h"
-#include "gpu/pow/ethash.h"
 #include "tests/standins/standins.h"
 
 enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, WIDE_SHARED_BYTES = 96 * 1024 };
@@ -66,27 +65,20 @@ bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *err
 
 static bool fault(struct error *error, const char *text)
 {
-    fail(error, "%s", text);
-    error->is_gpu_fault = true;
-    return false;
+    return fail_as(error, ERROR_DEVICE_LOST, "%s", text);
 }
 
 static struct solver *create(const struct solver_setup *setup, size_t needed, struct error *error)
 {
     const struct device *gpu = setup->device;
-    size_t free_bytes =
-        setup->memory_limit ? LESSER(setup->memory_limit, gpu->memory_bytes) : gpu->memory_bytes;
     if (behaves(gpu->ordinal, "stuck"))
         block_for_ever();
     if (behaves(gpu->ordinal, "crash")) {
         fault(error, "CUDA error 719: unspecified launch failure");
         return NULL;
     }
-    if (needed > free_bytes) {
-        fail(error, "found %zu MiB free; %s needs %zu MiB", free_bytes / MIB, setup->algo->title,
-             needed / MIB);
+    if (!solver_check_memory(setup, needed, gpu->memory_bytes, error))
         return NULL;
-    }
     struct fake *self = must(calloc(1, sizeof *self));
     struct solver_setup host_setup = *setup;
     self->core = (struct device){.threads = 1};
@@ -104,21 +96,24 @@ static struct solver *create_wide(const struct solver_setup *setup, struct error
 {
     if (!setup->shared_limit || setup->shared_limit >= WIDE_SHARED_BYTES)
         return create(setup, (size_t)2048 * MIB, error);
-    fail(error, "found too little shared memory");
+    fail_as(error, ERROR_NO_ROOM, "found too little shared memory");
     return NULL;
 }
 
 static struct solver *create_lean(const struct solver_setup *setup, struct error *error)
 {
-    return create(setup, setup->cache ? (size_t)setup->cache->pages * ETHASH_PAGE_BYTES : (size_t)1024 * MIB,
-                  error);
+    const struct algo *algo = setup->algo;
+    struct puzzle puzzle = {.algo = algo,
+                            .height = setup->period * algo->period_blocks,
+                            .epoch = setup->dataset ? setup->dataset->epoch : 0};
+    return create(setup, algo->gpu_bytes ? algo->gpu_bytes(&puzzle) : (size_t)1024 * MIB, error);
 }
 
 static bool queue(struct solver *solver, const struct search *search, struct error *error)
 {
     struct fake *self = (struct fake *)solver;
     if (behaves(self->ordinal, "foreign"))
-        return fail(error, "found no code for this card in this build");
+        return fail_as(error, ERROR_UNSUPPORTED, "found no code for this card in this build");
     if (self->queued == self->collected + DEPTH)
         return fail(error, "more searches were queued than the solver's depth");
     self->followed_another[self->queued % DEPTH] = self->queued > self->collected;
@@ -126,22 +121,22 @@ static bool queue(struct solver *solver, const struct search *search, struct err
     return true;
 }
 
-static void falsify(struct fake *self, struct findings *findings)
+static void falsify(struct fake *self, struct candidates *candidates)
 {
     size_t size = self->algo->candidate_words;
-    memcpy(self->words, findings->words, findings->count * size * sizeof *self->words);
-    findings->words = self->words;
+    memcpy(self->words, candidates->words, candidates->count * size * sizeof *self->words);
+    candidates->words = self->words;
     if (behaves(self->ordinal, "lie"))
-        memset(self->words + findings->count++ * size, 0xff, size * sizeof *self->words);
+        memset(self->words + candidates->count++ * size, 0xff, size * sizeof *self->words);
     if ((self->built_before_rot && behaves(self->ordinal, "rot")) ||
         (self->solver.overlaps && self->followed_another[(self->collected - 1) % DEPTH]))
-        for (size_t i = 0; i < findings->count; i++)
+        for (size_t i = 0; i < candidates->count; i++)
             self->words[i * size] ^= 1;
     if (behaves(self->ordinal, "blind"))
-        findings->count = 0;
+        candidates->count = 0;
 }
 
-static bool collect(struct solver *solver, struct findings *findings, struct error *error)
+static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
     struct fake *self = (struct fake *)solver;
     double began = clock_now();
@@ -153,14 +148,14 @@ static bool collect(struct solver *solver, struct findings *findings, struct err
     if (self->failed)
         return fault(error, "CUDA error 700: an illegal memory access was encountered");
     if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
-        !self->host->ops->collect(self->host, findings, error))
+        !self->host->ops->collect(self->host, candidates, error))
         return false;
-    self->fruitful += findings->count > 0;
+    self->fruitful += candidates->count > 0;
     if (behaves(self->ordinal, "timed")) {
-        findings->began = began;
-        findings->ended = clock_now();
+        candidates->began = began;
+        candidates->ended = clock_now();
     }
-    falsify(self, findings);
+    falsify(self, candidates);
     return true;
 }
 
@@ -174,5 +169,5 @@ static void destroy(struct solver *solver)
     free(self);
 }
 
-const struct solver_ops fake_gpu_wide = {create_wide, queue, collect, destroy};
-const struct solver_ops fake_gpu_lean = {create_lean, queue, collect, destroy};
+const struct solver_ops fake_gpu_wide = {create_wide, queue, collect, destroy, NULL};
+const struct solver_ops fake_gpu_lean = {create_lean, queue, collect, destroy, NULL};

@@ -37,9 +37,9 @@ static const struct {
         "b5a9f552bed0bc6e28f749975244bca34319946a2bf1bdb071e654e88ab000000000"},
 };
 
-static void replay(struct team *team)
+static void replay(struct host_solver *host)
 {
-    const struct puzzle *puzzle = &team->search.puzzle;
+    const struct puzzle *puzzle = &host->search.puzzle;
     for (size_t i = 0; i < HEADER_SIZE; i++)
         if (puzzle->header[i] != i)
             return;
@@ -53,14 +53,14 @@ static void replay(struct team *team)
         index_tree_unpack(solution, INDICES, INDEX_BITS, LOW_BIT_FIRST, indices);
         for (size_t at = 0; at < INDICES; at++)
             mirrored[at] = indices[INDICES - 1 - at];
-        team_report(team, mirrored);
-        team_report(team, indices);
+        host_report(host, mirrored);
+        host_report(host, indices);
     }
 }
 
 static struct solver *create(const struct solver_setup *setup, struct error *error)
 {
-    return team_create(sizeof(struct team), setup, 0, replay, error);
+    return host_create(sizeof(struct host_solver), setup, 0, replay, error);
 }
 
-const struct solver_ops replayed_beamhash3 = {create, team_queue, team_collect, team_destroy};
+const struct solver_ops replayed_beamhash3 = HOST_SOLVER_OPS(create, host_destroy);

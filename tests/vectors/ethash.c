@@ -7,15 +7,15 @@
 #include "tests/vectors/vectors.h"
 
 // Each takes seconds to build, so they are kept until the process ends.
-static const struct ethash_cache *cache_of(const json_t *entry)
+static const struct dataset *dataset_of(const json_t *entry)
 {
-    static struct ethash_cache *built[2][ETHASH_EPOCHS];
+    static struct dataset *built[2][ETHASH_EPOCHS];
     const struct algo *algo = algo_find(text_at(entry, "algo"));
     unsigned epoch = (unsigned)number_at(entry, "epoch");
-    struct ethash_cache **cache = &built[algo == algo_find("etchash")][epoch];
+    struct dataset **cache = &built[algo == algo_find("etchash")][epoch];
     struct error error;
     if (!*cache)
-        *cache = must(ethash_cache_build(algo, epoch, NULL, NULL, &error));
+        *cache = must(dataset_build(algo, epoch, NULL, NULL, &error));
     return *cache;
 }
 
@@ -38,21 +38,22 @@ static void check_epoch(const json_t *entry)
     ck_assert_str_eq(hex_of(seed, sizeof seed), text_at(entry, "seed"));
     ck_assert(ethash_epoch_of_seed(algo, seed, &found, &error));
     ck_assert_uint_eq(found, epoch);
-    ck_assert_double_eq(64.0 * ethash_cache_items(epoch), number_at(entry, "cache_bytes"));
-    ck_assert_double_eq(128.0 * ethash_dag_pages(epoch), number_at(entry, "dataset_bytes"));
+    ck_assert_double_eq(64.0 * ethash_cache_items(algo, epoch), number_at(entry, "cache_bytes"));
+    ck_assert_double_eq(128.0 * ethash_dag_pages(algo, epoch), number_at(entry, "dataset_bytes"));
 }
 
 // The hash of a whole cache is left out: adit's Keccak takes one block. Each item depends on the one before.
 static void check_cache(const json_t *entry)
 {
-    const struct ethash_cache *cache = cache_of(entry);
+    const struct ethash_cache *cache = dataset_of(entry)->content;
     ck_assert_str_eq(hex_of(&cache->items[0], 64), text_at(entry, "first_item"));
     ck_assert_str_eq(hex_of(&cache->items[cache->count - 1], 64), text_at(entry, "last_item"));
 }
 
 static void check_item(const json_t *entry)
 {
-    struct ethash_item item = ethash_dag_item(cache_of(entry), (uint32_t)number_at(entry, "index"));
+    struct ethash_item item;
+    ethash_dag_items(dataset_of(entry)->content, (uint32_t)number_at(entry, "index"), 1, &item);
     ck_assert_str_eq(hex_of(&item, sizeof item), text_at(entry, "item"));
 }
 
@@ -61,8 +62,8 @@ static void check_hash(const json_t *entry)
     struct proof proof;
     struct hash256 hash;
     ck_assert(proof_from_vector(&proof, entry));
-    proof.puzzle.cache = cache_of(entry);
-    bool valid = ethash_verify(&proof, &hash) == FLAW_NONE &&
+    proof.puzzle.dataset = dataset_of(entry);
+    bool valid = proof.puzzle.algo->verify(&proof, &hash) == FLAW_NONE &&
                  strcmp(hex_of(&hash, sizeof hash), text_at(entry, "hash")) == 0;
     ck_assert_msg(valid == flag_at(entry, "valid"), "%s", text_at(entry, "source"));
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "gpu/base/bytes.h"
-#include "gpu/pow/ethash.h"
+#include "gpu/pow/dataset.h"
 #include "tests/gpu/fixtures.h"
 #include "tests/suite.h"
 
@@ -24,12 +24,12 @@ START_TEST(finds_every_solution_with_any_number_of_threads)
     } cases[] = {{"equihash48_5", 200, 162}, {"equihash96_5", 4, 7}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct puzzle puzzle = counting_puzzle(cases[i].algo);
-        struct host_rig alone, team;
+        struct host_rig alone, several;
         size_t total = 0;
         host_rig_start(&alone, puzzle.algo, 1);
-        host_rig_start(&team, puzzle.algo, 5);
+        host_rig_start(&several, puzzle.algo, 5);
         for (; puzzle.nonce[0] < cases[i].nonces; puzzle.nonce[0]++) {
-            char *first = host_rig_solve(&alone, &puzzle), *second = host_rig_solve(&team, &puzzle);
+            char *first = host_rig_solve(&alone, &puzzle), *second = host_rig_solve(&several, &puzzle);
             ck_assert(strcmp(first, second) == 0);
             total += count_solutions(first);
             free(first);
@@ -37,7 +37,7 @@ START_TEST(finds_every_solution_with_any_number_of_threads)
         }
         ck_assert_uint_eq(total, cases[i].solutions);
         host_rig_stop(&alone);
-        host_rig_stop(&team);
+        host_rig_stop(&several);
     }
 }
 END_TEST
@@ -95,24 +95,23 @@ START_TEST(a_hash_search_reports_what_the_verifier_would)
         const struct algo *algo = algo_find(cases[i].algo);
         struct search search = {puzzle_blank(algo), cases[i].count, target_from_work(cases[i].count / 10.0)};
         struct error error;
-        struct ethash_cache *cache =
-            algo->epoch_blocks ? ethash_cache_build(algo, 0, NULL, NULL, &error) : NULL;
-        search.puzzle.cache = cache;
+        struct dataset *dataset = algo->dataset ? dataset_build(algo, 0, NULL, NULL, &error) : NULL;
+        search.puzzle.dataset = dataset;
         algo->advance(&search.puzzle, 12345);
         struct host_rig rig;
         host_rig_start(&rig, algo, 3);
-        struct findings findings = host_rig_search(&rig, &search);
+        struct candidates candidates = host_rig_search(&rig, &search);
         unsigned hits = 0;
         for (uint32_t steps = 0; steps < search.count; steps++) {
             int reports = 0;
-            for (unsigned n = 0; n < findings.count; n++)
-                reports += findings.words[n] == steps;
+            for (unsigned n = 0; n < candidates.count; n++)
+                reports += candidates.words[n] == steps;
             ck_assert_int_eq(reports, is_hit(&search, steps));
             hits += (unsigned)reports;
         }
-        ck_assert(hits > 0 && hits == findings.count && !findings.lost);
+        ck_assert(hits > 0 && hits == candidates.count && !candidates.lost);
         host_rig_stop(&rig);
-        free(cache);
+        dataset_free(dataset);
     }
 }
 END_TEST
@@ -122,9 +121,9 @@ START_TEST(hits_without_room_are_counted)
     struct search search = {counting_puzzle("sha256d"), 20000, target_from_work(1)};
     struct host_rig rig;
     host_rig_start(&rig, search.puzzle.algo, 2);
-    struct findings findings = host_rig_search(&rig, &search);
-    ck_assert_uint_eq(findings.count, HITS_MAX);
-    ck_assert_uint_eq(findings.lost, search.count - HITS_MAX);
+    struct candidates candidates = host_rig_search(&rig, &search);
+    ck_assert_uint_eq(candidates.count, HITS_MAX);
+    ck_assert_uint_eq(candidates.lost, search.count - HITS_MAX);
     host_rig_stop(&rig);
 }
 END_TEST

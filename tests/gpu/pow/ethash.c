@@ -16,10 +16,10 @@ END_TEST
 
 START_TEST(sizes_grow_with_the_epoch)
 {
-    ck_assert_uint_eq(ethash_cache_items(0), 262139);
-    ck_assert_uint_eq(ethash_dag_pages(0), 8388593);
-    ck_assert_uint_eq(ethash_cache_items(ETHASH_EPOCHS - 1), 4454399);
-    ck_assert_uint_eq(ethash_dag_pages(ETHASH_EPOCHS - 1), 142540787);
+    ck_assert_uint_eq(ethash_cache_items(algo_find("ethash"), 0), 262139);
+    ck_assert_uint_eq(ethash_dag_pages(algo_find("ethash"), 0), 8388593);
+    ck_assert_uint_eq(ethash_cache_items(algo_find("ethash"), ETHASH_EPOCHS - 1), 4454399);
+    ck_assert_uint_eq(ethash_dag_pages(algo_find("ethash"), ETHASH_EPOCHS - 1), 142540787);
 }
 END_TEST
 
@@ -46,20 +46,20 @@ START_TEST(etchash_gives_a_known_answer_and_checks_the_mix)
 {
     struct error error;
     struct proof proof = {.puzzle = counting_puzzle("etchash")};
-    struct ethash_cache *cache = must(ethash_cache_build(proof.puzzle.algo, 1, NULL, NULL, &error));
+    struct dataset *dataset = must(dataset_build(proof.puzzle.algo, 1, NULL, NULL, &error));
     struct hash256 hash;
-    proof.puzzle.cache = cache;
+    proof.puzzle.dataset = dataset;
     proof.puzzle.nonce[7] = 0xff;
-    ethash_encode(&(uint32_t){2}, &proof);
+    proof.puzzle.algo->encode(&(uint32_t){2}, &proof);
     ck_assert_str_eq(hex_of(proof.puzzle.nonce, 8), "0000000000000101");
     ck_assert_str_eq(hex_of(proof.solution, 32),
                      "ccc81655566a9a77ed49562abf02c72fa697a301487cc1f33d4896b1711513f4");
-    ck_assert_int_eq(ethash_verify(&proof, &hash), FLAW_NONE);
+    ck_assert_int_eq(proof.puzzle.algo->verify(&proof, &hash), FLAW_NONE);
     ck_assert_str_eq(hex_of(&hash, sizeof hash),
                      "6ff9d16264cd4e1ecb9cfcaaca38afdce58e730588dc0f3b386b8681266e3da6");
     proof.solution[31] ^= 1;
-    ck_assert_int_eq(ethash_verify(&proof, &hash), FLAW_MIX);
-    free(cache);
+    ck_assert_int_eq(proof.puzzle.algo->verify(&proof, &hash), FLAW_MIX);
+    dataset_free(dataset);
 }
 END_TEST
 
@@ -72,8 +72,8 @@ START_TEST(building_a_cache_can_be_cancelled)
 {
     struct error error;
     int asks = 0;
-    ck_assert_ptr_null(ethash_cache_build(algo_find("ethash"), 0, after_three_asks, &asks, &error));
-    ck_assert_int_eq(asks, 3);
+    ck_assert_ptr_null(dataset_build(algo_find("ethash"), 0, after_three_asks, &asks, &error));
+    ck_assert(asks == 3 && error.kind == ERROR_CANCELLED);
 }
 END_TEST
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/pow/ethash.h"
+#include "gpu/pow/dataset.h"
 #include "tests/stratum/stage.h"
 
 static struct demo_pool *start(const char *algo, double work)
@@ -31,14 +31,14 @@ static void expect_advice(const struct share *bad, const char *advice)
     RUN_UNTIL(strstr(stage.notices, advice));
 }
 
-static struct share find_hash(bool good, const struct ethash_cache *cache)
+static struct share find_hash(bool good, const struct dataset *dataset)
 {
     const struct algo *algo = stage.job->puzzle.algo;
     struct share share = {.job = stage.job, .spot.position = UINT64_C(1) << 33};
     do {
         share.spot.position++;
         job_puzzle_at(stage.job, share.spot, &share.proof.puzzle);
-        share.proof.puzzle.cache = cache;
+        share.proof.puzzle.dataset = dataset;
         algo->encode(&(uint32_t){0}, &share.proof);
         algo->verify(&share.proof, &share.hash);
     } while (target_is_met(&share.hash, &stage.job->target) != good);
@@ -51,15 +51,15 @@ START_TEST(hashes_are_judged)
     for (size_t i = 0; i < COUNT_OF(algos); i++) {
         struct demo_pool *pool = start(algos[i], 4);
         const struct algo *algo = stage.settings.algo;
-        struct ethash_cache *cache =
-            algo->epoch_blocks ? ethash_cache_build(algo, 0, NULL, NULL, &(struct error){0}) : NULL;
-        struct share good = find_hash(true, cache), low = find_hash(false, cache);
+        struct dataset *dataset =
+            algo->dataset ? dataset_build(algo, 0, NULL, NULL, &(struct error){0}) : NULL;
+        struct share good = find_hash(true, dataset), low = find_hash(false, dataset);
         ck_assert_str_eq(verdict_on(&good), "");
         ck_assert_has(verdict_on(&good), "duplicate");
         ck_assert_has(verdict_on(&low), "low difficulty");
         ck_assert_uint_eq(stage.outcomes[OUTCOME_ACCEPTED], 1);
-        expect_advice(&low, algo->epoch_blocks ? "mines Ethash, not Etchash: try -a ethash" : "check --algo");
-        free(cache);
+        expect_advice(&low, algo->dataset ? "mines Ethash, not Etchash: try -a ethash" : "check --algo");
+        dataset_free(dataset);
         demo_pool_close(pool);
         stage_finish();
     }
