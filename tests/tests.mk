@@ -92,3 +92,5 @@ tidy/%: $(BUILD)/version.h
 
 format:
 	clang-format -i $(FORMATTED_FILES)
+
+include tests/bench/bench.mk

@@ -8,7 +8,6 @@ need NVIDIA's ncu on the PATH and the right to read the card's counters.
 from __future__ import annotations
 
 import argparse
-import csv
 import json
 import os
 import shutil
@@ -18,6 +17,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import chart
+from traffic import ProfileError, profile, steady_search
 from yardsticks import CARD, CASES, Case
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -46,21 +46,14 @@ def count_bytes(command: list[str], case: Case) -> float | None:
     """DRAM traffic, with the caches left as a miner has them."""
     if not shutil.which("ncu") or not case.profiled_nonces:
         return None
-    profile = subprocess.run(
-        ["ncu", "--csv", "--clock-control", "none", "--cache-control", "none", "--metrics", "dram__bytes.sum",
-         "--print-units", "base", *command, "--nonces", str(case.profiled_nonces), "--gpu-timeout", "10000"],
-        capture_output=True, text=True)
-    rows = csv.DictReader(line for line in profile.stdout.splitlines() if line.startswith('"'))
-    launches = [(row["Kernel Name"], float(row["Metric Value"].replace(",", ""))) for row in rows]
-    if profile.returncode or not launches:
-        print(f"ncu counted no bytes: {profile.stdout[:300]}", file=sys.stderr)
+    try:
+        launches, _ = profile(command, case.profiled_nonces)
+        if not case.finds_solutions:  # its one launch is followed by the small kernel that delivers the hits
+            return launches[-2].dram_bytes / case.profiled_nonces
+        return sum(launch.dram_bytes for launch in launches[steady_search([each.name for each in launches])])
+    except ProfileError as error:
+        print(error, file=sys.stderr)
         return None
-    # Each search ends with the small kernel that delivers its results.
-    if not case.finds_solutions:
-        return launches[-2][1] / case.profiled_nonces
-    # From one search's end to the next one's, and not the last, which has no following nonce to hash.
-    ends = [place + 1 for place, (name, _) in enumerate(launches) if name == launches[-1][0]]
-    return sum(count for _, count in launches[ends[-3]:ends[-2]])
 
 
 def measure(command: list[str], case: Case, seconds: float) -> Result | None:

@@ -144,13 +144,12 @@ Status grant_shared(Kernel kernel, size_t bytes)
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes));
 }
 
-template <class... Parameters, class... Arguments>
+template <class... Parameters>
 Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, size_t shared_bytes,
-              Stream stream, Arguments... arguments)
+              Stream stream, std::common_type_t<Parameters>... arguments)
 {
-    cudaGetLastError(); // forgets this thread's earlier refusals, which would be taken for the launch's
-    kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
-    return cudaGetLastError();
+    void *addresses[] = {&arguments...};
+    return cudaLaunchKernel((const void *)kernel, blocks, threads, addresses, shared_bytes, stream);
 }
 
 // Launches that are written down once, and then cost the host as little as one. It is not captured from a
