@@ -102,5 +102,5 @@ bench: $(BUILD)/adit
 clean:
 	rm -rf $(BUILD)
 
-include systemd/packaging.mk tests/tests.mk
+include systemd/packaging.mk tests/tests.mk tests/emulator/emulator.mk
 -include $(call sources,$(BUILD)/obj,*.d)

@@ -14,7 +14,7 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
     results.candidate_words = setup.algo->candidate_words;
     size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
 
-    status = vendor::use_device(setup.device->ordinal);
+    status = vendor::use_device(*gpu);
     for (vendor::Stream *each : {&stream, &idle_stream})
         if (!status)
             status = vendor::create(each);
@@ -76,6 +76,29 @@ bool Card::allocate_bytes(size_t bytes, error *error)
     return healthy(error);
 }
 
+void Card::reserve_shared(const void *kernel, size_t dynamic_bytes)
+{
+    auto [entry, is_new] = reserved.try_emplace(kernel, 0);
+    if (status || (!is_new && dynamic_bytes <= entry->second))
+        return;
+    entry->second = dynamic_bytes;
+    status = vendor::reserve_shared(kernel, dynamic_bytes, shared_limit, &shared_needed);
+    if (!status && shared_needed > shared_limit)
+        status = vendor::refused;
+}
+
+bool Card::healthy(error *error) const
+{
+    if (shared_needed <= shared_limit)
+        return !status || vendor::explain(status, error);
+    bool would_fit = shared_needed <= gpu->shared_bytes;
+    return fail_as(error, ERROR_UNSUPPORTED,
+                   "found %zu KiB of shared memory %s; %s needs %zu KiB a block: %s", shared_limit / 1024,
+                   shared_limit < gpu->shared_bytes ? "allowed" : "on this card", title,
+                   (shared_needed + 1023) / 1024,
+                   would_fit ? "raise --max-shared-memory" : "choose another layout, or a newer card");
+}
+
 void Card::copy(void *to, const void *from, size_t bytes)
 {
     if (!status)
@@ -115,7 +138,7 @@ void Card::end_results()
         status = vendor::record(timing.launched, idle_stream);
 }
 
-bool Card::collect(findings *findings, error *error)
+bool Card::collect(candidates *candidates, error *error)
 {
     const Timing &timing = timings[collected % SOLVER_DEPTH_MAX];
     for (vendor::Event event : {timing.launched, timing.arrived})
@@ -134,6 +157,6 @@ bool Card::collect(findings *findings, error *error)
     last_arrived_at = std::max(began, timing.launched_at + milliseconds * 1e-3);
     const uint32_t *found = arrival(collected++);
     uint32_t count = std::min(found[0], results.capacity);
-    *findings = {found + 1, count, found[0] - count, false, began, last_arrived_at};
+    *candidates = {found + 1, count, found[0] - count, false, began, last_arrived_at};
     return true;
 }

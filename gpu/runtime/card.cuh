@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <new>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -27,11 +27,13 @@ __host__ __device__ constexpr uint32_t blocks_for(uint32_t count, uint32_t per_b
     return count / per_block + (count % per_block != 0);
 }
 
-template <class T>
+// The launch's dynamic shared memory, as a `T` and whatever follows it. AMD's runtime cannot size that memory
+// at the launch, and gives every block `MostBytes`, or 64 KiB if that is less. So say when a `T` is all there
+// is.
+template <class T, size_t MostBytes = SIZE_MAX>
 DEVICE T &dynamic_shared()
 {
-    extern __shared__ uint4 shared_memory[];
-    return *reinterpret_cast<T *>(shared_memory);
+    return *static_cast<T *>(vendor::dynamic_shared_memory<sizeof(T), MostBytes>());
 }
 
 // Lays arrays out one after the other. Without memory, it only measures them.
@@ -90,11 +92,12 @@ public:
     }
     size_t allocated() const { return memory_bytes; }
 
+    // A kernel whose static and dynamic shared memory pass `shared_available` is refused, and `healthy` says
+    // so.
     template <class Kernel, class... Arguments>
     void launch(Kernel kernel, unsigned blocks, unsigned threads, size_t shared, Arguments... arguments)
     {
-        if (!status && shared > vendor::shared_granted_unasked && granted.insert((const void *)kernel).second)
-            status = vendor::grant_shared(kernel, shared);
+        reserve_shared((const void *)kernel, shared);
         if (!status)
             status = writes_routine ? routine.append(kernel, blocks, threads, shared, arguments...)
                                     : vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
@@ -118,7 +121,7 @@ public:
     {
         int blocks = 0;
         if (!status)
-            status = vendor::resident_blocks(&blocks, kernel, threads);
+            status = vendor::resident_blocks(&blocks, (const void *)kernel, threads);
         return blocks;
     }
 
@@ -131,10 +134,11 @@ public:
     void end_results();
 
     uint64_t results_under_way() const { return ended - collected; }
-    bool collect(findings *findings, error *error);
-    bool healthy(error *error) const { return !status || vendor::explain(status, error); }
+    bool collect(candidates *candidates, error *error);
+    bool healthy(error *error) const;
 
 private:
+    void reserve_shared(const void *kernel, size_t dynamic_bytes);
     void sleep_through(vendor::Stream awaited);
     bool allocate_bytes(size_t bytes, error *error);
     size_t result_words() const { return 1 + size_t(results.capacity) * results.candidate_words; }
@@ -145,7 +149,8 @@ private:
     vendor::Status status = vendor::success;
     vendor::Stream stream = nullptr;
     std::vector<void *> allocations;
-    std::set<const void *> granted; // the kernels that have been granted their shared memory
+    std::map<const void *, size_t> reserved; // the dynamic shared memory that each kernel may have
+    size_t shared_needed = 0;                // by the last kernel that asked for more
     vendor::Routine routine;
     bool writes_routine = false;
     size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
@@ -165,7 +170,7 @@ private:
     double last_arrived_at = 0;
 };
 
-// The base of every CUDA solver. A subclass adds `bool create(setup, error)` and `void queue(search)`.
+// The base of every GPU solver. A subclass adds `bool create(setup, error)` and `void queue(search)`.
 struct CardSolver : solver {
     Card card;
 
@@ -192,15 +197,16 @@ constexpr solver_ops solver_ops_of = {
         self->queue(*search);
         return self->card.healthy(error);
     },
-    [](solver *base, findings *findings, error *error) {
+    [](solver *base, candidates *candidates, error *error) {
         auto *self = static_cast<Solver *>(base);
         if (self->card.results_under_way() == 0)
             self->release_held_search();
-        return self->card.collect(findings, error);
+        return self->card.collect(candidates, error);
     },
     [](solver *base) {
         auto *self = static_cast<Solver *>(base);
         self->~Solver();
         free(self);
     },
+    nullptr,
 };

@@ -1,4 +1,5 @@
-// What kernels use of an NVIDIA GPU: the warp, intrinsics and inline PTX.
+// What kernels use of an NVIDIA GPU: the warp, intrinsics and inline PTX. Whatever is added here needs a twin
+// in gpu/runtime/portable.cuh, or else one in each of the other back ends.
 #pragma once
 
 #include <cstdint>
@@ -15,17 +16,33 @@ namespace vendor
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xffffffff;
 
-// For a kernel's second launch bound: as many of the `wanted` blocks as a multiprocessor has threads for.
-__host__ __device__ constexpr int blocks_at_once(int wanted, int threads)
+// For a kernel's second launch bound: as many of the `wanted` blocks as a multiprocessor has the threads and
+// the shared memory for. A higher bound would take registers away for blocks that can never be resident.
+__host__ __device__ constexpr int blocks_at_once(int wanted, int threads, size_t shared_bytes = 0)
 {
-#if __CUDA_ARCH__ == 750
-    constexpr int room = 1024;
-#elif __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
-    constexpr int room = 2048;
+#if __CUDA_ARCH__ < 750
+    constexpr int thread_room = 2048, shared_kib = 96, reserved_bytes = 0;
+#elif __CUDA_ARCH__ == 750
+    constexpr int thread_room = 1024, shared_kib = 64, reserved_bytes = 0;
+#elif __CUDA_ARCH__ == 800
+    constexpr int thread_room = 2048, shared_kib = 164, reserved_bytes = 1024;
+#elif __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+    constexpr int thread_room = 2048, shared_kib = 228, reserved_bytes = 1024;
 #else
-    constexpr int room = 1536;
+    constexpr int thread_room = 1536, shared_kib = 100, reserved_bytes = 1024;
 #endif
-    return wanted < room / threads ? wanted : room / threads;
+    int blocks = thread_room / threads;
+    while (blocks > 1 && blocks * (shared_bytes + reserved_bytes) > shared_kib * 1024)
+        blocks--;
+    return wanted < blocks ? wanted : blocks;
+}
+
+// The shared memory that the launch asked for, which is from `LeastBytes` to `MostBytes`.
+template <size_t LeastBytes, size_t MostBytes>
+DEVICE void *dynamic_shared_memory()
+{
+    extern __shared__ uint4 shared_memory[];
+    return shared_memory;
 }
 
 DEVICE int lane()

@@ -1,0 +1,42 @@
+# The programs that run the kernels on the CPU. docs/testing.md describes them.
+
+# The files of gpu/kernels to compile, as in KERNELS="equihash scrypt". The solvers of the others refuse to start.
+ALL_KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
+KERNELS ?= $(ALL_KERNELS)
+# Only clang has -femulated-tls, which gives the scheduler the kernels' shared variables.
+EMULATOR_CLANG ?= $(firstword $(wildcard $(dir $(CC))clang) clang)
+
+# The fibres of a launch are one thread, so ThreadSanitizer has nothing to find in them.
+EMULATOR_FLAGS = -std=c++17 -I. -fPIE -fno-strict-aliasing -gdwarf-4 -g1 -Wall -Wextra $(if $(WERROR),-Werror) \
+	$(if $(findstring address,$(SANITIZE)),-fsanitize=address -fno-omit-frame-pointer)
+EMULATED_FLAGS = -x c++ -O1 -femulated-tls -Wno-pass-failed -Wno-sign-compare -Wno-unused \
+	-DBACKEND_HEADER='"tests/emulator/backend.cuh"'
+
+emulated = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(1))
+EMULATOR := $(call objects,$(wildcard tests/emulator/*.cpp)) $(call emulated,gpu/runtime/card.cu)
+EMULATOR_LIBS := -l:libboost_context.a -lstdc++
+
+$(BUILD)/adit-emulated: $(MAIN) $(EMULATOR) $(BUILD)/left-out-kernels.ld $(BUILD)/core.a \
+		$(call emulated,gpu/backends.c gpu/runtime/devices.cu $(KERNELS:%=gpu/kernels/%.cu))
+	@$(LINK) $(BUILD)/core.a $(EMULATOR_LIBS) $(ALL_LIBS)
+
+$(BUILD)/left-out-kernels.ld: FORCE
+	@$(call keep,sed -n 's/^const .*\(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
+		$(patsubst %,gpu/kernels/%.cu,$(filter-out $(KERNELS),$(ALL_KERNELS))))
+
+$(BUILD)/obj/emulated/%.cu.o: %.cu $(BUILD)/emulator-flags
+	@mkdir -p $(@D)
+	@echo "emulate $<"
+	@$(EMULATOR_CLANG) $(EMULATOR_FLAGS) $(EMULATED_FLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/emulated/%.c.o: %.c $(BUILD)/c-flags
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CFLAGS) -DADIT_CUDA -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/tests/emulator/%.cpp.o: tests/emulator/%.cpp $(BUILD)/emulator-flags
+	@mkdir -p $(@D)
+	@echo "c++ $<"
+	@$(CC) $(EMULATOR_FLAGS) -O2 -MMD -MP -c -o $@ $<
+
+$(BUILD)/emulator-flags: FORCE
+	@$(call keep,echo '$(EMULATOR_CLANG) $(EMULATOR_FLAGS) $(EMULATED_FLAGS)')
