@@ -70,6 +70,9 @@ $(BUILD)/obj/%.c.o: %.c $(BUILD)/c-flags | $(BUILD)/version.h
 	@echo "cc $<"
 	@$(CC) $(ALL_CFLAGS) $(DEFINES) -MMD -MP -c -o $@ $<
 
+# The assembler puts the web page into this object, and the compiler's list of dependencies misses that.
+$(call objects,daemon/status/routes.c): $(wildcard daemon/status/web/*)
+
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/nvcc-flags | $(BUILD)/version.h
 	@mkdir -p $(@D)
 	@echo "nvcc $< ($(CUDA_TARGETS))"

@@ -12,6 +12,7 @@
 #include "daemon/status/snapshot.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
+#include "daemon/workers/supervisor.h"
 #include "gpu/base/clock.h"
 
 // For the verdicts that are still out at a stop. The rest of the deadline is for closing down.
@@ -20,10 +21,10 @@ static const double settling_seconds = 0.7;
 struct miner {
     struct supervisor *supervisor;
     struct client *client;
-    struct api *api;
-    struct accounts accounts;
-    struct status status;
-    double last_snapshot, last_ping;
+    struct http *http;
+    struct pool_stats pool_stats;
+    struct snapshot snapshot;
+    double started, last_snapshot, last_ping;
     double ping_seconds; // 0 where systemd keeps no watch
 
     struct reload reload;
@@ -45,23 +46,22 @@ static void on_job(void *context, struct job *job)
 {
     struct miner *miner = context;
     supervisor_post(miner->supervisor, job);
-    enum level level = accounts_add_job(&miner->accounts, job) ? LEVEL_INFO : LEVEL_DEBUG;
-    if (job && job->height)
-        log_line(level, "job %s, difficulty %.6g, height %ju", job->id, job->difficulty,
-                 (uintmax_t)job->height);
-    else if (job)
-        log_line(level, "job %s, difficulty %.6g", job->id, job->difficulty);
+    bool is_news = pool_stats_add_job(&miner->pool_stats, job);
+    if (job)
+        log_report_job(job, is_news);
 }
 
 static void on_verdict(void *context, const struct verdict *verdict)
 {
     struct miner *miner = context;
-    accounts_add_verdict(&miner->accounts, verdict);
-    report_verdict(miner->supervisor->slots[verdict->worker].device->label, verdict);
+    struct device_slot *slot = &miner->supervisor->slots[verdict->worker];
+    pool_stats_add_verdict(&miner->pool_stats, verdict, clock_now());
+    share_counts_add(&slot->shares, verdict->outcome);
+    log_report_share(slot->device->label, verdict);
     uint64_t wanted = miner->supervisor->config->shares;
     if (wanted && verdict->outcome == OUTCOME_REJECTED)
         supervisor_stop(miner->supervisor, EXIT_FAILED);
-    else if (wanted && miner->accounts.total.accepted >= wanted)
+    else if (wanted && miner->pool_stats.shares.accepted >= wanted)
         supervisor_stop(miner->supervisor, EXIT_DONE);
 }
 
@@ -87,9 +87,12 @@ static void on_share(void *context, const struct share *share)
 static void take_snapshot(struct miner *miner)
 {
     char summary[REPORT_SIZE];
-    accounts_draw_up(&miner->accounts, miner->supervisor, client_state(miner->client), &miner->status);
-    api_publish(miner->api, &miner->status);
-    report_summary(&miner->status, summary);
+    struct snapshot *snapshot = &miner->snapshot;
+    snapshot_take(snapshot, miner->supervisor, &miner->pool_stats, client_state(miner->client));
+    snapshot->uptime = clock_now() - miner->started;
+    history_add(&snapshot->history, snapshot->rate, clock_now());
+    http_publish(miner->http, snapshot);
+    log_report_summary(snapshot, summary);
     sd_notifyf(false, "STATUS=%s", summary);
     miner->last_snapshot = clock_now();
 }
@@ -98,9 +101,9 @@ static void on_report(void *context)
 {
     struct miner *miner = context;
     take_snapshot(miner);
-    report_status(&miner->status);
-    if (algo_is_hash_search(miner->status.algo))
-        client_report_rate(miner->client, miner->status.rate);
+    log_report_snapshot(&miner->snapshot);
+    if (algo_is_hash_search(miner->snapshot.algo))
+        client_report_rate(miner->client, miner->snapshot.rate);
 }
 
 static void on_tick(void *context)
@@ -115,23 +118,15 @@ static void on_tick(void *context)
     }
 }
 
-static bool open_api(struct miner *miner, const struct address *address, struct error *error)
-{
-    api_stop(miner->api);
-    miner->api = *address->host ? api_start(address, error) : NULL;
-    return miner->api || !*address->host;
-}
-
 // After a failure, all is as it was.
 static bool apply_settings(struct miner *miner, const struct config *config, struct error *error)
 {
-    const struct address *old_api = &miner->supervisor->config->api;
-    bool api_moves = strcmp(old_api->host, config->api.host) != 0 || old_api->port != config->api.port;
-    if ((!api_moves || open_api(miner, &config->api, error)) &&
-        client_reconfigure(miner->client, &config->stratum, error))
+    if (!http_reconfigure(miner->http, config, error))
+        return false;
+    if (client_reconfigure(miner->client, &config->stratum, error))
         return true;
     struct error lost;
-    if (api_moves && !open_api(miner, old_api, &lost))
+    if (!http_reconfigure(miner->http, miner->supervisor->config, &lost))
         log_error("%s", lost.text);
     return false;
 }
@@ -184,7 +179,9 @@ static void begin_reload(void *context)
 struct miner *miner_create(const struct config *config, const struct device_list *list)
 {
     struct miner *miner = must(calloc(1, sizeof *miner));
-    miner->accounts = accounts_open(config->stratum.algo);
+    miner->started = clock_now();
+    pool_stats_set_algo(&miner->pool_stats, config->stratum.algo, miner->started);
+    history_start(&miner->snapshot.history, miner->started);
     uint64_t microseconds;
     if (sd_watchdog_enabled(false, &microseconds) > 0)
         miner->ping_seconds = (double)microseconds / 1e6 / 3;
@@ -206,18 +203,16 @@ uv_loop_t *miner_loop(struct miner *miner)
     return &miner->supervisor->loop;
 }
 
-const struct status *miner_status(const struct miner *miner)
+const struct snapshot *miner_snapshot(const struct miner *miner)
 {
-    return &miner->status;
+    return &miner->snapshot;
 }
 
 static int connect_to_the_world(struct miner *miner, struct error *error)
 {
     const struct config *config = miner->supervisor->config;
     struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
-    // Not the status of a wrong config: the port may be free at the next start.
-    if (!open_api(miner, &config->api, error))
-        return EXIT_FAILED;
+    miner->http = http_start(config);
     miner->client = client_start(&miner->supervisor->loop, &config->stratum, &events, error);
     return miner->client ? EXIT_DONE : EXIT_USAGE;
 }
@@ -228,7 +223,7 @@ static void settle(struct miner *miner)
     while (client_state(miner->client).pending && clock_now() < end)
         uv_run(&miner->supervisor->loop, UV_RUN_ONCE); // the supervisor's timer keeps each turn short
     take_snapshot(miner);
-    report_status(&miner->status);
+    log_report_snapshot(&miner->snapshot);
     client_close(miner->client);
     miner->client = NULL;
 }
@@ -254,7 +249,8 @@ int miner_run(struct miner *miner)
 
 void miner_destroy(struct miner *miner)
 {
-    api_stop(miner->api);
+    if (miner->http)
+        http_stop(miner->http);
     supervisor_destroy(miner->supervisor);
     free(miner->reloaded);
     free(miner);

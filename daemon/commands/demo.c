@@ -31,7 +31,7 @@ static int mine(struct config *config, const struct device_list *list)
 {
     const struct algo *algo = config->stratum.algo;
     struct error error;
-    report_banner(config, list);
+    log_report_banner(config, list);
     struct miner *miner = miner_create(config, list);
     double work = devices_rough_rate(list, algo) / SHARES_A_SECOND;
     struct demo_pool *pool =
@@ -42,7 +42,7 @@ static int mine(struct config *config, const struct device_list *list)
     else
         log_error("%s", error.text);
 
-    const struct status *last = miner_status(miner);
+    const struct snapshot *last = miner_snapshot(miner);
     if (status == EXIT_DONE) {
         log_flush(0.2);
         printf("The demo's pool accepted %ju %s shares in %.1f s.\n", (uintmax_t)last->shares.accepted,

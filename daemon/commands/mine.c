@@ -13,7 +13,7 @@ int command_mine(const struct config *config)
         log_error("%s", error.text);
         return status;
     }
-    report_banner(config, &list);
+    log_report_banner(config, &list);
     struct miner *miner = miner_create(config, &list);
     status = miner_run(miner);
     miner_destroy(miner);

@@ -3,9 +3,9 @@
 #include <stdarg.h>
 #include <string.h>
 
-const char *work_unit(const struct algo *algo)
+const char *rate_unit(const struct algo *algo)
 {
-    return algo_is_hash_search(algo) ? "H" : "sol";
+    return algo_is_hash_search(algo) ? "H/s" : "sol/s";
 }
 
 struct phrase rate_text(const struct algo *algo, double rate)
@@ -15,8 +15,8 @@ struct phrase rate_text(const struct algo *algo, double rate)
     for (; algo_is_hash_search(algo) && rate >= 1000 && power + 1 < COUNT_OF(prefixes); power++)
         rate /= 1000;
     struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f %s%s/s", rate < 100 ? 2 : 1, rate, prefixes[power],
-             work_unit(algo));
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s%s", rate < 100 ? 2 : 1, rate, prefixes[power],
+             rate_unit(algo));
     return phrase;
 }
 

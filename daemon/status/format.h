@@ -1,5 +1,5 @@
-// Figures as an operator reads them. A phrase is returned by value, so `rate_text(...).text` can be an
-// argument.
+// Formats figures for the operator. The text is returned by value, so `rate_text(...).text` can be passed
+// straight to printf.
 #pragma once
 
 #include <jansson.h>
@@ -11,8 +11,8 @@ struct phrase {
     char text[48];
 };
 
-// "H" or "sol".
-const char *work_unit(const struct algo *algo);
+// "H/s" or "sol/s".
+const char *rate_unit(const struct algo *algo);
 
 // "7.21 GH/s" or "227.4 sol/s".
 struct phrase rate_text(const struct algo *algo, double rate);
@@ -23,5 +23,5 @@ struct phrase duration_text(double seconds);
 // Adds to the string in `text`, as far as there is room.
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 
-// One line on standard output. Takes over the reference.
+// Prints it as one line on standard output. Takes over the reference.
 void print_json(json_t *value);

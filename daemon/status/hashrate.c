@@ -1,23 +1,37 @@
 #include "daemon/status/hashrate.h"
 
-double meter_update(struct meter *meter, const struct worker_stats *stats)
-{
-    enum { MARKS = COUNT_OF(meter->marks) };
-    // Another solver may count in another unit.
-    if (stats->solvers != meter->solvers || !meter->count) {
-        meter->solvers = stats->solvers;
-        meter->marks[0] = meter->latest;
-        meter->count = 1;
-    }
-    const struct meter_mark now = meter->latest =
-        (struct meter_mark){stats->seconds, stats->nonces, stats->solutions};
-    if (now.seconds >= meter->marks[(meter->count - 1) % MARKS].seconds + 1)
-        meter->marks[meter->count++ % MARKS] = now;
+enum { RING = HASHRATE_SECONDS + 1 };
 
-    const struct meter_mark *oldest = &meter->marks[meter->count < MARKS ? 0 : meter->count % MARKS];
-    if (stats->state != WORKER_MINING || now.seconds <= oldest->seconds)
+static void add_sample(struct hashrate *hashrate, double time, uint64_t work)
+{
+    hashrate->samples[hashrate->count++ % RING] = (struct hashrate_sample){time, work};
+}
+
+double hashrate_update(struct hashrate *hashrate, const struct worker_stats *stats, double now)
+{
+    if (!stats->algo)
         return 0;
-    uint64_t amount =
-        algo_is_hash_search(stats->algo) ? now.nonces - oldest->nonces : now.solutions - oldest->solutions;
-    return (double)amount / (now.seconds - oldest->seconds);
+    uint64_t work = algo_is_hash_search(stats->algo) ? stats->nonces : stats->solutions;
+    if ((hashrate->algo && hashrate->algo != stats->algo) || work < hashrate->last_work)
+        *hashrate = (struct hashrate){.last_work = work, .last_seconds = stats->seconds};
+    // The first sample is dated back to when the first search began.
+    if (!hashrate->count && stats->seconds > hashrate->last_seconds)
+        add_sample(hashrate, now - (stats->seconds - hashrate->last_seconds), hashrate->last_work);
+    hashrate->algo = stats->algo;
+    hashrate->last_work = work;
+    hashrate->last_seconds = stats->seconds;
+    if (!hashrate->count)
+        return 0;
+    if (now >= hashrate->samples[(hashrate->count - 1) % RING].time + 1)
+        add_sample(hashrate, now, work);
+
+    // The window starts at the newest sample that is a minute old, or else at the first. That sample can be
+    // much older only if the process stood still since, and so did no work.
+    unsigned first = hashrate->count - LESSER(hashrate->count, (unsigned)RING);
+    while (first + 1 < hashrate->count &&
+           hashrate->samples[(first + 1) % RING].time <= now - HASHRATE_SECONDS)
+        first++;
+    const struct hashrate_sample *start = &hashrate->samples[first % RING];
+    double seconds = LESSER(now - start->time, HASHRATE_SECONDS + 2);
+    return stats->state > WORKER_HOT ? 0 : (double)(work - start->work) / seconds;
 }

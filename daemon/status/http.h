@@ -1,19 +1,19 @@
-// The read-only status endpoint: /metrics, /status and /healthz. It answers on a thread of its own, from the
-// latest snapshot, so no client can hold up the loop. These calls are for one thread.
+// The HTTP server of the read-only status endpoint. It answers on a thread of its own, from the latest
+// snapshot, so no client can hold up the loop. The functions below are for the loop's thread.
 #pragma once
 
-#include "gpu/base/error.h"
-#include "stratum/settings.h"
+#include "config/config.h"
+#include "daemon/status/snapshot.h"
 
-struct status;
+// Listens at the config's address, if it has one. If that fails, it logs a warning, and http_publish tries
+// again. Until the first snapshot, the routes that need one answer 503.
+struct http *http_start(const struct config *config);
 
-// The host is an IP literal. Fails, naming address and port, where it cannot listen. Until the first snapshot
-// every route answers 503.
-struct api *api_start(const struct address *address, struct error *error);
+// Takes reloaded settings. Fails if they name a new address that cannot be used; the old one then stays.
+bool http_reconfigure(struct http *http, const struct config *config, struct error *error);
 
-// Copies the snapshot, which holds no pointer to anything that can end. Call it about once a second: /healthz
-// fails when the latest is over 30 s old. Takes NULL for `api`.
-void api_publish(struct api *api, const struct status *status);
+// Copies the snapshot, ends requests that are past their deadline, and retries an address that failed. Call
+// it about once a second: /healthz fails when the latest snapshot is over 30 s old.
+void http_publish(struct http *http, const struct snapshot *snapshot);
 
-// Takes NULL.
-void api_stop(struct api *api);
+void http_stop(struct http *http);

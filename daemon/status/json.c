@@ -1,33 +1,23 @@
-#include <jansson.h>
+#include "daemon/status/json.h"
+
 #include <math.h>
 
-#include "daemon/status/pages.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
 
-enum { SNAPSHOT_SECONDS_MAX = 30 };
-
-const char *page_problem(const struct status *status, double age)
-{
-    if (age > SNAPSHOT_SECONDS_MAX)
-        return "the main loop has stalled";
-    if (!status->pool.mining)
-        return "no pool has given a job";
-    for (size_t i = 0; i < status->device_count; i++)
-        if (status->devices[i].state == WORKER_MINING || status->devices[i].state == WORKER_PREPARING)
-            return NULL;
-    return "no device is mining";
-}
-
-// JSON has no NaN.
+// JSON has no NaN, so a figure that is not known is null.
 static json_t *figure(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-// Null where it is empty, or not UTF-8.
+// Null for no text. What comes from a pool or a driver need not be UTF-8, which JSON must be.
 static json_t *words(const char *text)
 {
-    json_t *string = text && *text ? json_string(text) : NULL;
-    return string ? string : json_null();
+    char clean[1024];
+    snprintf(clean, sizeof clean, "%s", text ? text : "");
+    log_sanitise(clean);
+    return *clean ? json_string(clean) : json_null();
 }
 
 static json_t *count(uint64_t value)
@@ -35,63 +25,109 @@ static json_t *count(uint64_t value)
     return json_integer((json_int_t)LESSER(value, INT64_MAX));
 }
 
-struct member {
+struct field {
     const char *key;
     json_t *value;
 };
 
-// The members end with a key of NULL.
-static json_t *object(const struct member *members)
+// The fields end with a key of NULL.
+static json_t *object(const struct field *fields)
 {
     json_t *result = must(json_object());
-    for (; members->key; members++)
-        json_object_set_new(result, members->key, must(members->value));
+    for (; fields->key; fields++)
+        json_object_set_new(result, fields->key, must(fields->value));
     return result;
 }
-#define OBJECT(...) object((const struct member[]){__VA_ARGS__, {NULL, NULL}})
+#define OBJECT(...) object((const struct field[]){__VA_ARGS__, {NULL, NULL}})
 
+// clang-format off
 static json_t *shares_json(const struct share_counts *shares)
 {
-    return OBJECT({"accepted", count(shares->accepted)}, {"rejected", count(shares->rejected)},
-                  {"stale", count(shares->stale)}, {"unanswered", count(shares->unanswered)},
+    return OBJECT({"accepted", count(shares->accepted)},
+                  {"rejected", count(shares->rejected)},
+                  {"stale", count(shares->stale)},
+                  {"unanswered", count(shares->unanswered)},
                   {"dropped", count(shares->dropped)});
 }
 
-static json_t *pool_json(const struct pool_status *pool)
+static json_t *pool_json(const struct pool_snapshot *pool)
 {
-    return OBJECT({"index", count(pool->index)}, {"host", words(pool->address.host)},
-                  {"port", count(pool->address.port)}, {"tls", json_boolean(pool->tls)},
-                  {"mining", json_boolean(pool->mining)}, {"logins", count(pool->logins)},
-                  {"jobs", count(pool->jobs)}, {"difficulty", figure(pool->difficulty)},
+    return OBJECT({"index", count(pool->index)},
+                  {"host", words(pool->address.host)},
+                  {"port", count(pool->address.port)},
+                  {"tls", json_boolean(pool->tls)},
+                  {"tls_verified", json_boolean(pool->tls_verified)},
+                  {"mining", json_boolean(pool->mining)},
+                  {"logins", count(pool->logins)},
+                  {"jobs", count(pool->jobs)},
+                  {"difficulty", figure(pool->difficulty)},
                   {"round_trip_seconds", figure(pool->round_trip)});
 }
 
-static json_t *device_json(const struct device_status *device)
+json_t *device_json(const struct device_snapshot *device)
 {
-    return OBJECT({"label", words(device->label)}, {"name", words(device->name)}, {"pci", words(device->pci)},
-                  {"uuid", words(device->uuid)}, {"state", words(worker_state_name(device->state))},
-                  {"rate", figure(device->rate)}, {"nonces", count(device->nonces)},
-                  {"solutions", count(device->solutions)}, {"invalid", count(device->invalid)},
-                  {"shares", shares_json(&device->shares)}, {"strikes", count(device->strikes)},
+    const struct reading *reading = &device->reading;
+    return OBJECT({"label", words(device->label)},
+                  {"name", words(device->name)},
+                  {"pci", words(device->pci)},
+                  {"uuid", words(device->uuid)},
+                  {"state", words(worker_state_name(device->state))},
+                  {"rate", figure(device->rate)},
+                  {"rate_per_watt", figure(device->rate_per_watt)},
+                  {"nonces", count(device->nonces)},
+                  {"solutions", count(device->solutions)},
+                  {"invalid", count(device->invalid)},
+                  {"shares", shares_json(&device->shares)},
+                  {"strikes", count(device->strikes)},
                   {"benched_seconds", figure(device->benched_seconds)},
-                  {"memory_bytes", count(device->memory_bytes)}, {"celsius", figure(device->celsius)},
-                  {"watts", figure(device->watts)}, {"fan_percent", figure(device->fan_percent)});
+                  {"layout", words(device->layout)},
+                  {"memory_bytes", count(device->memory_bytes)},
+                  {"celsius", figure(reading->celsius)},
+                  {"temperature_limit_unenforced", json_boolean(device->limit_unenforced)},
+                  {"watts", figure(reading->watts)},
+                  {"fan_percent", figure(reading->fan_percent)});
 }
 
-void page_write_status(const struct status *status, double age, FILE *out)
+json_t *snapshot_json(const struct snapshot *snapshot, double age)
 {
     json_t *devices = must(json_array());
-    for (size_t i = 0; i < status->device_count; i++)
-        json_array_append_new(devices, device_json(&status->devices[i]));
-    const char *problem = page_problem(status, age);
-    json_t *page = OBJECT(
-        {"version", words(status->version)}, {"healthy", json_boolean(!problem)}, {"problem", words(problem)},
-        {"uptime_seconds", figure(status->uptime)}, {"algo", words(status->algo->name)},
-        {"unit", words(algo_is_hash_search(status->algo) ? "H/s" : "sol/s")}, {"rate", figure(status->rate)},
-        {"accepted_rate", figure(status->accepted_rate)}, {"watts", figure(status->watts)},
-        {"invalid", count(status->invalid)}, {"shares", shares_json(&status->shares)},
-        {"pool", pool_json(&status->pool)}, {"devices", devices});
-    json_dumpf(page, out, JSON_REAL_PRECISION(9));
-    fputc('\n', out);
-    json_decref(page);
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        json_array_append_new(devices, device_json(&snapshot->devices[i]));
+    const char *problem = snapshot_problem(snapshot, age);
+    return OBJECT({"version", words(snapshot->version)},
+                  {"commit", words(snapshot->commit)},
+                  {"rig", words(snapshot->rig)},
+                  {"healthy", json_boolean(!problem)},
+                  {"problem", words(problem)},
+                  {"uptime_seconds", figure(snapshot->uptime)},
+                  {"coin", words(snapshot->coin)},
+                  {"algo", words(snapshot->algo->name)},
+                  {"unit", words(rate_unit(snapshot->algo))},
+                  {"rate", figure(snapshot->rate)},
+                  {"accepted_rate", figure(snapshot->accepted_rate)},
+                  {"accepted_rate_last_hour", figure(snapshot->accepted_hour_rate)},
+                  {"watts", figure(snapshot->watts)},
+                  {"rate_per_watt", figure(snapshot->rate_per_watt)},
+                  {"invalid", count(snapshot->invalid)},
+                  {"shares", shares_json(&snapshot->shares)},
+                  {"pool", pool_json(&snapshot->pool)},
+                  {"devices", devices});
+}
+
+json_t *verdict_json(const char *device, const char *result, const struct verdict *verdict)
+{
+    return OBJECT({"label", words(device)},
+                  {"result", words(result)},
+                  {"difficulty", figure(verdict->difficulty)},
+                  {"round_trip_seconds", figure(verdict->round_trip > 0 ? verdict->round_trip : NAN)},
+                  {"reason", words(verdict->reason)});
+}
+// clang-format on
+
+json_t *history_json(const struct history *history)
+{
+    json_t *rates = must(json_array());
+    for (size_t i = 0; i < history->count; i++)
+        json_array_append_new(rates, figure(history->rates[i]));
+    return OBJECT({"step_seconds", figure(history->step)}, {"rates", rates});
 }

@@ -3,10 +3,16 @@
 #include <math.h>
 
 #include "daemon/status/format.h"
+#include "daemon/status/json.h"
 #include "daemon/system/log.h"
 #include "version.h"
 
-void report_banner(const struct config *config, const struct device_list *list)
+static const char *describe_tls(const struct tls_settings *tls)
+{
+    return !tls->enabled ? "no TLS" : tls->insecure ? "TLS, not verified" : "TLS";
+}
+
+void log_report_banner(const struct config *config, const struct device_list *list)
 {
     const struct stratum_settings *settings = &config->stratum;
     log_info("adit %s (%s) mining %s", ADIT_VERSION, ADIT_COMMIT,
@@ -18,11 +24,27 @@ void report_banner(const struct config *config, const struct device_list *list)
     for (size_t i = 0; i < settings->pool_count; i++) {
         char address[ADDRESS_TEXT_SIZE], user[SHOWN_USER_SIZE];
         log_info("pool %zu: %s, %s, user %s", i + 1, address_format(address, &settings->pools[i].address),
-                 settings->pools[i].tls.enabled ? "TLS" : "no TLS", config_shown_user(config, i, user));
+                 describe_tls(&settings->pools[i].tls), config_shown_user(config, i, user));
     }
 }
 
-void report_verdict(const char *device, const struct verdict *verdict)
+void log_report_job(const struct job *job, bool is_news)
+{
+    char height[32] = "";
+    if (job->height)
+        snprintf(height, sizeof height, ", height %ju", (uintmax_t)job->height);
+    log_line(is_news ? LEVEL_INFO : LEVEL_DEBUG, "job %s, difficulty %.6g%s", job->id, job->difficulty,
+             height);
+}
+
+// Names the kind of line in its JSON fields.
+static json_t *event(const char *name, json_t *fields)
+{
+    json_object_set_new(fields, "event", json_string(name));
+    return fields;
+}
+
+void log_report_share(const char *device, const struct verdict *verdict)
 {
     static const struct {
         enum level level;
@@ -35,9 +57,10 @@ void report_verdict(const char *device, const struct verdict *verdict)
     char round_trip[32] = "";
     if (verdict->round_trip > 0)
         snprintf(round_trip, sizeof round_trip, ", %.1f ms", verdict->round_trip * 1e3);
-    log_line(outcomes[verdict->outcome].level, "%s: share %s, difficulty %.6g%s%s%s", device,
-             outcomes[verdict->outcome].word, verdict->difficulty, round_trip, *verdict->reason ? ": " : "",
-             verdict->reason);
+    const char *result = outcomes[verdict->outcome].word;
+    log_with_fields(outcomes[verdict->outcome].level, event("share", verdict_json(device, result, verdict)),
+                    "%s: share %s, difficulty %.6g%s%s%s", device, result, verdict->difficulty, round_trip,
+                    *verdict->reason ? ": " : "", verdict->reason);
 }
 
 static void append_counts(char text[REPORT_SIZE], const struct share_counts *shares, uint64_t invalid)
@@ -51,63 +74,74 @@ static void append_counts(char text[REPORT_SIZE], const struct share_counts *sha
         text_append(text, REPORT_SIZE, ", dropped %ju", (uintmax_t)shares->dropped);
 }
 
-static void append_power(char text[REPORT_SIZE], const struct algo *algo, double rate, double watts)
+static void append_power(char text[REPORT_SIZE], const struct algo *algo, double watts, double rate_per_watt)
 {
     if (!isnan(watts))
         text_append(text, REPORT_SIZE, ", %.0f W", watts);
-    if (watts > 0 && rate > 0)
-        text_append(text, REPORT_SIZE, ", %s a watt", rate_text(algo, rate / watts).text);
+    if (rate_per_watt > 0)
+        text_append(text, REPORT_SIZE, ", %s a watt", rate_text(algo, rate_per_watt).text);
 }
 
-static void append_state(char text[REPORT_SIZE], const struct device_status *device)
+static void append_state(char text[REPORT_SIZE], const struct device_snapshot *device)
 {
     text_append(text, REPORT_SIZE, "%s", worker_state_name(device->state));
     if (device->state == WORKER_BENCHED)
         text_append(text, REPORT_SIZE, " for %s more", duration_text(device->benched_seconds).text);
 }
 
-void report_summary(const struct status *status, char text[REPORT_SIZE])
+void log_report_summary(const struct snapshot *snapshot, char text[REPORT_SIZE])
 {
-    snprintf(text, REPORT_SIZE, "%s (%s by accepted shares)", rate_text(status->algo, status->rate).text,
-             rate_text(status->algo, status->accepted_rate).text);
-    append_power(text, status->algo, status->rate, status->watts);
-    append_counts(text, &status->shares, status->invalid);
-    text_append(text, REPORT_SIZE, "; up %s", duration_text(status->uptime).text);
-    if (!status->pool.mining) {
+    const struct algo *algo = snapshot->algo;
+    snprintf(text, REPORT_SIZE, "%s (%s by accepted shares", rate_text(algo, snapshot->rate).text,
+             rate_text(algo, snapshot->accepted_rate).text);
+    if (snapshot->uptime > 60 * MINUTES_AN_HOUR)
+        text_append(text, REPORT_SIZE, ", %s in the last hour",
+                    rate_text(algo, snapshot->accepted_hour_rate).text);
+    text_append(text, REPORT_SIZE, ")");
+    append_power(text, algo, snapshot->watts, snapshot->rate_per_watt);
+    if (snapshot->watts_are_partial && !isnan(snapshot->watts))
+        text_append(text, REPORT_SIZE, " (not every device reports its power)");
+    append_counts(text, &snapshot->shares, snapshot->invalid);
+    text_append(text, REPORT_SIZE, "; up %s", duration_text(snapshot->uptime).text);
+    if (!snapshot->pool.mining) {
         char address[ADDRESS_TEXT_SIZE];
-        text_append(text, REPORT_SIZE, "; no job from %s", address_format(address, &status->pool.address));
-    } else if (status->pool.index > 0) {
-        text_append(text, REPORT_SIZE, "; on backup pool %zu", status->pool.index + 1);
+        text_append(text, REPORT_SIZE, "; no job from %s", address_format(address, &snapshot->pool.address));
+    } else if (snapshot->pool.index > 0) {
+        text_append(text, REPORT_SIZE, "; on backup pool %zu", snapshot->pool.index + 1);
     }
-    for (const struct device_status *device = status->devices;
-         device < status->devices + status->device_count; device++)
-        if (device->state > WORKER_MINING) {
-            text_append(text, REPORT_SIZE, "; %s ", device->label);
-            append_state(text, device);
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        if (snapshot->devices[i].state > WORKER_MINING) {
+            text_append(text, REPORT_SIZE, "; %s ", snapshot->devices[i].label);
+            append_state(text, &snapshot->devices[i]);
         }
 }
 
-static void report_device(const struct algo *algo, const struct device_status *device)
+// `format` takes the value. Nothing is added for one that is not known.
+#define APPEND_KNOWN(text, format, value)                                                                    \
+    (isnan(value) ? (void)0 : text_append(text, REPORT_SIZE, format, value))
+
+static void report_device(const struct algo *algo, const struct device_snapshot *device)
 {
+    const struct reading *reading = &device->reading;
     char text[REPORT_SIZE] = "";
     if (device->state == WORKER_MINING)
         text_append(text, sizeof text, "%s", rate_text(algo, device->rate).text);
     else
         append_state(text, device);
-    if (!isnan(device->celsius))
-        text_append(text, sizeof text, ", %.0f C", device->celsius);
-    if (!isnan(device->fan_percent))
-        text_append(text, sizeof text, ", fan %.0f%%", device->fan_percent);
-    append_power(text, algo, device->rate, device->watts);
+    APPEND_KNOWN(text, ", %.0f C", reading->celsius);
+    APPEND_KNOWN(text, ", fan %.0f%%", reading->fan_percent);
+    append_power(text, algo, reading->watts, device->state == WORKER_MINING ? device->rate_per_watt : NAN);
     append_counts(text, &device->shares, device->invalid);
-    log_info("%s: %s", device->label, text);
+    log_with_fields(LEVEL_INFO, event("device", device_json(device)), "%s: %s", device->label, text);
 }
 
-void report_status(const struct status *status)
+void log_report_snapshot(const struct snapshot *snapshot)
 {
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        report_device(snapshot->algo, &snapshot->devices[i]);
     char text[REPORT_SIZE];
-    for (size_t i = 0; i < status->device_count; i++)
-        report_device(status->algo, &status->devices[i]);
-    report_summary(status, text);
-    log_info("total: %s", text);
+    log_report_summary(snapshot, text);
+    json_t *fields = snapshot_json(snapshot, 0);
+    json_object_del(fields, "devices"); // each had a line of its own
+    log_with_fields(LEVEL_INFO, event("total", fields), "total: %s", text);
 }

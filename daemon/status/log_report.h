@@ -1,19 +1,19 @@
-// The status snapshot, and verdicts, in words for the log and for systemd.
+// What the log says about the miner's work: the banner at the start, each share, and the regular report.
 #pragma once
 
 #include "daemon/device_selection.h"
-#include "daemon/status/status.h"
-#include "stratum/failover.h"
+#include "daemon/status/snapshot.h"
 
 enum { REPORT_SIZE = 1536 };
 
 // The version, the devices and the pools.
-void report_banner(const struct config *config, const struct device_list *list);
+void log_report_banner(const struct config *config, const struct device_list *list);
 
-void report_verdict(const char *device, const struct verdict *verdict);
+void log_report_job(const struct job *job, bool is_news);
+void log_report_share(const char *device, const struct verdict *verdict);
 
-// One line with the totals, and with each device that is out of work for a reason of its own.
-void report_summary(const struct status *status, char text[REPORT_SIZE]);
+// A line for each device, and then the summary.
+void log_report_snapshot(const struct snapshot *snapshot);
 
-// Logs a line for each device, and then the summary.
-void report_status(const struct status *status);
+// Writes the summary, which systemd shows too: the totals, and each device that has a problem.
+void log_report_summary(const struct snapshot *snapshot, char text[REPORT_SIZE]);

@@ -1,18 +1,32 @@
-// Prometheus's text format. A figure that is not known has no sample.
+#include "daemon/status/prometheus.h"
+
 #include <math.h>
 
-#include "daemon/status/pages.h"
+#include "daemon/status/format.h"
+#include "daemon/system/log.h"
 
 struct page {
     FILE *out;
     const char *metric; // the one being written
-    const struct status *status;
+    const struct snapshot *snapshot;
 };
 
 static void begin(struct page *page, const char *type, const char *metric, const char *help)
 {
     page->metric = metric;
     fprintf(page->out, "# HELP adit_%s %s\n# TYPE adit_%s %s\n", metric, help, metric, type);
+}
+
+static void write_label_value(const char *text, FILE *out)
+{
+    char clean[ADDRESS_TEXT_SIZE];
+    snprintf(clean, sizeof clean, "%s", text);
+    log_sanitise(clean);
+    for (const char *c = clean; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            fputc('\\', out);
+        fputc(*c, out);
+    }
 }
 
 // `labels` alternate between name and value, and end with NULL.
@@ -23,11 +37,7 @@ static void write_sample(const struct page *page, double value, const char *cons
     fprintf(page->out, "adit_%s", page->metric);
     for (const char *const *label = labels; *label; label += 2) {
         fprintf(page->out, "%c%s=\"", label == labels ? '{' : ',', label[0]);
-        for (const char *c = label[1]; *c; c++) {
-            if (*c == '"' || *c == '\\')
-                fputc('\\', page->out);
-            fputc(*c >= ' ' && *c <= '~' ? *c : '?', page->out);
-        }
+        write_label_value(label[1], page->out);
         fputs(label[2] ? "\"" : "\"}", page->out);
     }
     fprintf(page->out, " %.15g\n", value);
@@ -41,7 +51,7 @@ static void write_single(struct page *page, const char *type, const char *metric
     SAMPLE(page, value, NULL);
 }
 
-// Without a device, they are the rig's.
+// `device` is NULL for the shares of the whole rig.
 static void write_shares(const struct page *page, const struct share_counts *shares, const char *device)
 {
     const char *label = device ? "device" : NULL;
@@ -54,30 +64,38 @@ static void write_shares(const struct page *page, const struct share_counts *sha
 
 static void write_rig(struct page *page, double age)
 {
-    const struct status *status = page->status;
-    begin(page, "gauge", "info", "The version and the algorithm; the unit is that of every rate.");
-    SAMPLE(page, 1, "version", status->version, "algo", status->algo->name, "unit",
-           algo_is_hash_search(status->algo) ? "H/s" : "sol/s");
+    const struct snapshot *snapshot = page->snapshot;
+    begin(page, "gauge", "info", "The rig, its software and what it mines; the unit is that of every rate.");
+    SAMPLE(page, 1, "version", snapshot->version, "commit", snapshot->commit, "rig", snapshot->rig, "coin",
+           snapshot->coin, "algo", snapshot->algo->name, "unit", rate_unit(snapshot->algo));
     write_single(page, "gauge", "healthy", "1 while there is a job and a device that works on it.",
-                 !page_problem(status, age));
-    write_single(page, "gauge", "uptime_seconds", "Time since the start.", status->uptime);
-    write_single(page, "gauge", "rate", "The sum of the devices' rates.", status->rate);
+                 !snapshot_problem(snapshot, age));
+    write_single(page, "gauge", "uptime_seconds", "Time since the start.", snapshot->uptime);
+    write_single(page, "gauge", "rate", "The sum of the devices' rates.", snapshot->rate);
     write_single(page, "gauge", "accepted_rate", "The rate that accepted shares imply, since the start.",
-                 status->accepted_rate);
+                 snapshot->accepted_rate);
+    write_single(page, "gauge", "accepted_rate_last_hour",
+                 "The rate that accepted shares imply, over the last hour.", snapshot->accepted_hour_rate);
+    write_single(page, "gauge", "power_watts",
+                 "The power draw of the cards that report it, each counted once.", snapshot->watts);
+    write_single(page, "gauge", "rate_per_watt",
+                 "The rate for each watt, if every device that mines reports its power.",
+                 snapshot->rate_per_watt);
     begin(page, "counter", "shares_total", "Shares, by what became of them.");
-    write_shares(page, &status->shares, NULL);
+    write_shares(page, &snapshot->shares, NULL);
 }
 
 static void write_pool(struct page *page)
 {
-    const struct pool_status *pool = &page->status->pool;
+    const struct pool_snapshot *pool = &page->snapshot->pool;
     char address[ADDRESS_TEXT_SIZE];
     begin(page, "gauge", "pool_info", "The pool in use or being tried.");
-    SAMPLE(page, 1, "address", address_format(address, &pool->address), "tls", pool->tls ? "on" : "off");
+    SAMPLE(page, 1, "address", address_format(address, &pool->address), "tls", pool->tls ? "on" : "off",
+           "tls_verified", pool->tls_verified ? "yes" : "no");
     write_single(page, "gauge", "pool_index", "That pool's place in the list; 0 is the preferred one.",
                  (double)pool->index);
     write_single(page, "gauge", "pool_up", "1 while logged in, with a job.", pool->mining);
-    write_single(page, "counter", "pool_logins_total", "Logins that a pool took.", (double)pool->logins);
+    write_single(page, "counter", "pool_logins_total", "Logins that a pool accepted.", (double)pool->logins);
     write_single(page, "counter", "pool_jobs_total", "Jobs received.", (double)pool->jobs);
     write_single(page, "gauge", "pool_difficulty", "The current job's difficulty.", pool->difficulty);
     write_single(page, "gauge", "pool_round_trip_seconds", "How long the last answered share took.",
@@ -88,43 +106,50 @@ static void write_pool(struct page *page)
 #define DEVICE_METRIC(page, type, metric, help, value)                                                       \
     do {                                                                                                     \
         begin(page, type, "device_" metric, help);                                                           \
-        for (const struct device_status *device = first; device < end; device++)                             \
+        for (const struct device_snapshot *device = first; device < end; device++)                           \
             SAMPLE(page, value, "device", device->label);                                                    \
     } while (0)
 
 static void write_devices(struct page *page)
 {
-    const struct device_status *first = page->status->devices, *end = first + page->status->device_count;
+    const struct device_snapshot *first = page->snapshot->devices,
+                                 *end = first + page->snapshot->device_count;
     begin(page, "gauge", "device_info", "Which card a device is.");
-    for (const struct device_status *device = first; device < end; device++)
+    for (const struct device_snapshot *device = first; device < end; device++)
         SAMPLE(page, 1, "device", device->label, "name", device->name, "pci", device->pci, "uuid",
-               device->uuid);
+               device->uuid, "layout", device->layout);
     begin(page, "gauge", "device_state", "1 for the state that the device is in.");
-    for (const struct device_status *device = first; device < end; device++)
+    for (const struct device_snapshot *device = first; device < end; device++)
         for (enum worker_state state = 0; state < WORKER_STATES; state++)
             SAMPLE(page, device->state == state, "device", device->label, "state", worker_state_name(state));
     begin(page, "counter", "device_shares_total", "The device's shares, by what became of them.");
-    for (const struct device_status *device = first; device < end; device++)
+    for (const struct device_snapshot *device = first; device < end; device++)
         write_shares(page, &device->shares, device->label);
 
     DEVICE_METRIC(page, "gauge", "rate", "Verified solutions, or hashes, a second over the last minute.",
                   device->rate);
+    DEVICE_METRIC(page, "gauge", "rate_per_watt", "The card's rate for each watt.", device->rate_per_watt);
     DEVICE_METRIC(page, "counter", "nonces_total", "Nonces searched.", device->nonces);
     DEVICE_METRIC(page, "counter", "solutions_total", "Results that passed the host's check.",
                   device->solutions);
     DEVICE_METRIC(page, "counter", "invalid_total", "Results that failed it, and were not sent.",
                   device->invalid);
     DEVICE_METRIC(page, "gauge", "strikes", "Recent faults.", device->strikes);
-    DEVICE_METRIC(page, "gauge", "benched_seconds", "Time left to sit out.", device->benched_seconds);
+    DEVICE_METRIC(page, "gauge", "benched_seconds", "Time until a benched card is tried again.",
+                  device->benched_seconds);
     DEVICE_METRIC(page, "gauge", "memory_bytes", "Memory that the solver holds.", device->memory_bytes);
-    DEVICE_METRIC(page, "gauge", "temperature_celsius", "The GPU's temperature.", device->celsius);
-    DEVICE_METRIC(page, "gauge", "power_watts", "The card's power draw.", device->watts);
-    DEVICE_METRIC(page, "gauge", "fan_ratio", "The fan's speed; 1 is full.", device->fan_percent / 100);
+    DEVICE_METRIC(page, "gauge", "temperature_celsius", "The GPU's temperature.", device->reading.celsius);
+    DEVICE_METRIC(page, "gauge", "temperature_limit_unenforced",
+                  "1 while the operator has set a temperature limit and the sensor cannot be read.",
+                  device->limit_unenforced);
+    DEVICE_METRIC(page, "gauge", "power_watts", "The card's power draw.", device->reading.watts);
+    DEVICE_METRIC(page, "gauge", "fan_ratio", "The fan's speed; 1 is full.",
+                  device->reading.fan_percent / 100);
 }
 
-void page_write_metrics(const struct status *status, double age, FILE *out)
+void prometheus_write(const struct snapshot *snapshot, double age, FILE *out)
 {
-    struct page page = {.out = out, .status = status};
+    struct page page = {.out = out, .snapshot = snapshot};
     write_rig(&page, age);
     write_pool(&page);
     write_devices(&page);

@@ -3,95 +3,113 @@
 #include <math.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "daemon/workers/supervisor.h"
 #include "gpu/base/clock.h"
 #include "version.h"
 
-struct accounts accounts_open(const struct algo *algo)
+enum { STALLED_SECONDS = 30 };
+
+static double per_watt(double rate, double watts)
 {
-    return (struct accounts){.began = clock_now(), .algo = algo, .round_trip = NAN};
+    return watts > 0 ? rate / watts : NAN;
 }
 
-bool accounts_add_job(struct accounts *accounts, const struct job *job)
+// The sum over the workers on one card.
+static double card_rate(const struct supervisor *supervisor, const struct device *card)
 {
-    bool is_news = job && (job->height != accounts->height || job->difficulty != accounts->difficulty);
-    accounts->difficulty = job ? job->difficulty : 0;
-    if (job) {
-        accounts->jobs++;
-        accounts->algo = job->puzzle.algo;
-        accounts->height = job->height;
-    }
-    return is_news;
+    double rate = 0;
+    for (size_t i = 0; i < supervisor->count; i++)
+        if (strcmp(supervisor->slots[i].device->uuid, card->uuid) == 0)
+            rate += supervisor->slots[i].rate;
+    return rate;
 }
 
-static void count(struct share_counts *counts, enum outcome outcome)
-{
-    counts->accepted += outcome == OUTCOME_ACCEPTED;
-    counts->rejected += outcome == OUTCOME_REJECTED;
-    counts->stale += outcome == OUTCOME_STALE;
-    counts->unanswered += outcome == OUTCOME_UNANSWERED;
-    counts->dropped += outcome == OUTCOME_DROPPED;
-}
-
-void accounts_add_verdict(struct accounts *accounts, const struct verdict *verdict)
-{
-    count(&accounts->total, verdict->outcome);
-    count(&accounts->by_worker[verdict->worker], verdict->outcome);
-    if (verdict->outcome == OUTCOME_ACCEPTED)
-        accounts->accepted_work += verdict->work;
-    if (verdict->round_trip > 0 && verdict->outcome != OUTCOME_UNANSWERED)
-        accounts->round_trip = verdict->round_trip;
-}
-
-static void describe_slot(const struct device_slot *slot, struct device_status *device)
+static void describe_device(struct device_snapshot *device, const struct supervisor *supervisor,
+                            const struct device_slot *slot)
 {
     const struct worker_stats *stats = &slot->stats;
-    *device = (struct device_status){
+    *device = (struct device_snapshot){
         .state = stats->state,
         .rate = slot->rate,
+        .rate_per_watt = per_watt(card_rate(supervisor, slot->device), slot->reading.watts),
         .nonces = stats->nonces,
         .solutions = stats->solutions,
         .invalid = stats->invalid,
+        .shares = slot->shares,
         .strikes = strikes_recent(&slot->strikes, time(NULL)),
         .benched_seconds = (double)strikes_benched_seconds(&slot->strikes, time(NULL)),
         .memory_bytes = stats->memory_bytes,
-        .celsius = slot->reading.celsius,
-        .watts = slot->reading.watts,
-        .fan_percent = slot->reading.fan_percent,
+        .reading = slot->reading,
+        .limit_unenforced = slot->temperature_limit.blind && supervisor->config->temp_stop,
     };
     memcpy(device->label, slot->device->label, sizeof device->label);
     memcpy(device->name, slot->device->name, sizeof device->name);
     memcpy(device->pci, slot->device->pci, sizeof device->pci);
     memcpy(device->uuid, slot->device->uuid, sizeof device->uuid);
+    snprintf(device->layout, sizeof device->layout, "%s", stats->solvers ? stats->layout : "");
 }
 
-void accounts_draw_up(const struct accounts *accounts, const struct supervisor *supervisor,
-                      struct client_state client, struct status *status)
+static void describe_devices(struct snapshot *snapshot, const struct supervisor *supervisor)
 {
-    const struct pool_settings *pool = &supervisor->config->stratum.pools[client.pool];
-    double uptime = clock_now() - accounts->began;
-    *status = (struct status){
-        .version = ADIT_VERSION,
-        .algo = accounts->algo,
-        .uptime = uptime,
-        .accepted_rate = accounts->accepted_work / uptime,
-        .watts = supervisor_watts(supervisor),
-        .shares = accounts->total,
-        .pool = {.index = client.pool,
-                 .address = pool->address,
-                 .tls = pool->tls.enabled,
-                 .mining = client.mining,
-                 .logins = client.logins,
-                 .jobs = accounts->jobs,
-                 .difficulty = accounts->difficulty,
-                 .round_trip = accounts->round_trip},
-        .device_count = supervisor->count,
-    };
+    snapshot->device_count = supervisor->count;
+    snapshot->rate = 0;
+    snapshot->invalid = 0;
     for (size_t i = 0; i < supervisor->count; i++) {
-        struct device_status *device = &status->devices[i];
-        describe_slot(&supervisor->slots[i], device);
-        device->shares = accounts->by_worker[i];
-        status->rate += device->rate;
-        status->invalid += device->invalid;
+        describe_device(&snapshot->devices[i], supervisor, &supervisor->slots[i]);
+        snapshot->rate += snapshot->devices[i].rate;
+        snapshot->invalid += snapshot->devices[i].invalid;
     }
+    snapshot->watts = supervisor_watts(supervisor);
+    snapshot->watts_are_partial = false;
+    for (size_t i = 0; i < supervisor->count; i++)
+        snapshot->watts_are_partial |=
+            snapshot->devices[i].rate > 0 && isnan(snapshot->devices[i].reading.watts);
+    snapshot->rate_per_watt = snapshot->watts_are_partial ? NAN : per_watt(snapshot->rate, snapshot->watts);
+}
+
+static void name_rig(char *name, size_t size, const struct config *config)
+{
+    snprintf(name, size, "%.*s", (int)size - 1, config->stratum.pools[0].worker);
+    if (!*name && gethostname(name, size) == 0)
+        name[strcspn(name, ".")] = '\0';
+}
+
+void snapshot_take(struct snapshot *snapshot, const struct supervisor *supervisor,
+                   const struct pool_stats *stats, struct client_state pools)
+{
+    const struct config *config = supervisor->config;
+    const struct pool_settings *pool = &config->stratum.pools[pools.pool];
+    snapshot->version = ADIT_VERSION;
+    snapshot->commit = ADIT_COMMIT;
+    name_rig(snapshot->rig, sizeof snapshot->rig, config);
+    snapshot->algo = stats->algo;
+    snapshot->accepted_rate = pool_stats_rate(stats, clock_now());
+    snapshot->accepted_hour_rate = pool_stats_hour_rate(stats, clock_now());
+    snapshot->shares = stats->shares;
+    snapshot->pool = (struct pool_snapshot){
+        .index = pools.pool,
+        .address = pool->address,
+        .tls = pool->tls.enabled,
+        .tls_verified = pool->tls.enabled && !pool->tls.insecure,
+        .mining = pools.mining,
+        .logins = pools.logins,
+        .jobs = stats->jobs,
+        .difficulty = stats->difficulty,
+        .round_trip = stats->round_trip,
+    };
+    describe_devices(snapshot, supervisor);
+}
+
+const char *snapshot_problem(const struct snapshot *snapshot, double age)
+{
+    if (age > STALLED_SECONDS)
+        return "the main loop has stalled";
+    if (!snapshot->pool.mining)
+        return "no pool has given a job";
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        if (snapshot->devices[i].state == WORKER_MINING || snapshot->devices[i].state == WORKER_PREPARING)
+            return NULL;
+    return "no device is mining";
 }

@@ -1,24 +1,69 @@
-// What the pool gave and what it made of the shares, and the status snapshot that is drawn up from that.
+// What the miner knows about itself at one moment, as plain values. The loop's thread takes a new snapshot
+// each second, for the log, for systemd and for the status endpoint. A snapshot holds no wallet or password,
+// and points only to constants, so it can be copied to another thread.
 #pragma once
 
-#include "daemon/workers/supervisor.h"
-#include "stratum/failover.h"
+#include "daemon/status/history.h"
+#include "daemon/status/pool_stats.h"
+#include "daemon/workers/worker_state.h"
+#include "gpu/runtime/sensors.h"
 
-struct accounts {
-    double began;
-    const struct algo *algo; // of the latest job
-    uint64_t jobs, height;
-    double difficulty; // 0 without a job
-    double round_trip, accepted_work;
-    struct share_counts total, by_worker[DEVICES_MAX];
+struct device_snapshot {
+    char label[16]; // "gpu0" or "cpu"; a second worker on a card is "gpu0.1", so no two are alike
+    char name[256];
+    char pci[16], uuid[48]; // empty for the CPU
+    char layout[64];        // the solver's; empty before there is one
+    enum worker_state state;
+    double rate;          // verified solutions, or hashes, a second over the last minute
+    double rate_per_watt; // of the whole card, where several workers share one; NAN if not known
+    uint64_t nonces;      // searched
+    uint64_t solutions;   // verified; for a hash search, the hits
+    uint64_t invalid;     // failed the host's check, and were never sent
+    struct share_counts shares;
+    unsigned strikes;       // recent faults
+    double benched_seconds; // until it is tried again
+    size_t memory_bytes;    // the solver's
+    struct reading reading;
+    bool limit_unenforced; // the operator set a temperature limit, but the sensor cannot be read
 };
 
-struct accounts accounts_open(const struct algo *algo);
+struct pool_snapshot {
+    size_t index; // the pool in use or being tried, as its place in the settings
+    struct address address;
+    bool tls, tls_verified;
+    bool mining; // logged in, with a job
+    uint64_t logins, jobs;
+    double difficulty; // the current job's; 0 without one
+    double round_trip; // seconds, of the last answered share; NAN before the first
+};
 
-// Takes NULL. Returns whether the job is news: the first of a run, or at another height or difficulty.
-bool accounts_add_job(struct accounts *accounts, const struct job *job);
+struct snapshot {
+    const char *version, *commit;
+    char rig[128];           // the first pool's worker name, or else the short host name
+    char coin[16];           // empty if not known
+    const struct algo *algo; // the current job's, or else the configured one
+    double uptime;           // seconds
 
-void accounts_add_verdict(struct accounts *accounts, const struct verdict *verdict);
+    // Rates are in H/s if algo_is_hash_search, and otherwise in sol/s.
+    double rate;                              // the sum of the devices'
+    double accepted_rate, accepted_hour_rate; // by accepted shares: since the start, and in the last hour
+    double watts;                             // the sum over the cards that report it; NAN if none does
+    bool watts_are_partial;                   // a device that mines reports no power
+    double rate_per_watt;                     // NAN if the power is partial or not known
+    struct history history;
 
-void accounts_draw_up(const struct accounts *accounts, const struct supervisor *supervisor,
-                      struct client_state client, struct status *status);
+    uint64_t invalid;
+    struct share_counts shares;
+    struct pool_snapshot pool;
+    size_t device_count;
+    struct device_snapshot devices[DEVICES_MAX];
+};
+
+struct supervisor;
+
+// Fills in everything but `uptime` and `history`, which the caller keeps up.
+void snapshot_take(struct snapshot *snapshot, const struct supervisor *supervisor,
+                   const struct pool_stats *stats, struct client_state pools);
+
+// Why the rig is not earning, or NULL if it is. `age` is the snapshot's, in seconds.
+const char *snapshot_problem(const struct snapshot *snapshot, double age);

@@ -12,8 +12,5 @@ struct line_format {
     bool priority;           // a prefix such as "<3>", from which systemd's journal takes the level
 };
 
-// Replaces each byte of a control character, or of bad UTF-8, with '?'.
-void log_sanitise(char *text);
-
 // Returns the line with its newline, for the caller to free. `fields` may be NULL.
 char *log_format_line(struct line_format format, enum level level, const char *message, json_t *fields);

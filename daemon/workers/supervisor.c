@@ -59,7 +59,7 @@ double supervisor_refresh(struct supervisor *supervisor)
     for (struct device_slot *slot = supervisor->slots; slot < supervisor->slots + supervisor->count; slot++) {
         if (slot->worker && slot != supervisor->culprit)
             slot->stats = worker_get_stats(slot->worker);
-        rate += slot->rate = meter_update(&slot->meter, &slot->stats);
+        rate += slot->rate = hashrate_update(&slot->hashrate, &slot->stats, clock_now());
     }
     return rate;
 }

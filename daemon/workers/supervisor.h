@@ -8,6 +8,7 @@
 #include "daemon/health/temperature_limit.h"
 #include "daemon/health/watchdog.h"
 #include "daemon/status/hashrate.h"
+#include "daemon/status/pool_stats.h"
 
 struct supervisor_plan {
     const struct config *config; // it outlasts the supervisor, as the list does
@@ -33,7 +34,8 @@ struct device_slot {
     double rate;
     struct reading reading;
     struct strikes strikes;
-    struct meter meter;
+    struct hashrate hashrate;
+    struct share_counts shares; // the miner counts these
     struct watchdog watchdog;
     struct temperature_limit temperature_limit;
 };

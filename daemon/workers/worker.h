@@ -2,9 +2,9 @@
 // The calls below are for the loop's thread, and none but `worker_destroy` waits for the device.
 #pragma once
 
-#include "daemon/status/status.h"
 #include "daemon/workers/nonce_allocator.h"
 #include "daemon/workers/share_queue.h"
+#include "daemon/workers/worker_state.h"
 #include "gpu/search.h"
 
 // What the workers of a supervisor have in common. It outlasts them, and does not change but for `faults`.

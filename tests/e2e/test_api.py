@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 import unittest
 
 import harness
@@ -17,9 +18,9 @@ needs_promtool = unittest.skipUnless(shutil.which("promtool"), "needs promtool")
 
 
 class Endpoint(RigCase):
-    def request(self, path, method="GET", body=None):
+    def request(self, path, method="GET", headers={}):
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, body)
+            connection.request(method, path, headers=headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
 
@@ -30,13 +31,13 @@ class Endpoint(RigCase):
                 return code == 200 and condition(page := json.loads(text)) and page
         return harness.wait_until(fetch, self.adit.tail)
 
-    def start_rig(self):
+    def start_rig(self, *arguments):
         """Card 0 is known to NVML by its UUID, and card 1, which has no fan, only by its PCI address."""
         self.set_gpus("good", "good", "small")
         self.set_sensor(0, "61 180500 40")
         replace(self.sensors / "0000:01:00.0", "72 120000 -1")
         self.port, self.easy = harness.free_port(), self.pool()
-        self.adit = self.mine(self.easy, "--api", self.port, "-p", "hunter2")
+        self.adit = self.mine(self.easy, "--api", self.port, "-p", "hunter2", *arguments)
         return self.status_when(lambda page: all(
             card["shares"]["accepted"] and card["rate"] and card["celsius"] for card in page["devices"][:2]))
 
@@ -106,6 +107,68 @@ class Endpoint(RigCase):
         self.assertEqual(self.request("/healthz")[0], 200)
         self.easy.wait_for_shares(3)
         self.assertEqual(self.adit.stop(), 0)
+
+    def test_clients_that_trickle_are_cut_off(self):
+        self.start_rig()
+        clients = [self.enterContext(socket.create_connection(("127.0.0.1", self.port))) for _ in range(32)]
+        for client in clients:
+            client.sendall(b"GET /status HTTP/1.1\r\nX: ")
+
+        def is_cut_off(client):
+            try:
+                client.sendall(b"x")
+            except ConnectionError:
+                return True
+
+        def all_are_cut_off():
+            time.sleep(0.3)
+            return all([is_cut_off(client) for client in clients])
+        harness.wait_until(all_are_cut_off)
+        self.assertEqual(self.request("/healthz")[0], 200)
+
+    def test_a_taken_port_stops_no_mining_and_is_used_once_it_is_free(self):
+        self.set_gpus("good")
+        pool = self.pool()
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            self.port = taken.getsockname()[1]
+            self.adit = self.mine(pool, "--api", self.port)
+            self.adit.wait_for(f"warning: .* cannot listen on 127.0.0.1:{self.port}: Address already in use")
+            self.adit.wait_for("total: ", count=5)
+            pool.wait_for_shares(1)
+        self.status_when(lambda page: page["shares"]["accepted"])
+        self.assertEqual(len(self.adit.matches("cannot listen")), 1)
+
+    def test_a_total_per_watt_needs_the_power_of_every_card(self):
+        page = self.start_rig("-d", "0,1,0")
+        self.assertAlmostEqual(page["rate_per_watt"], page["rate"] / 300.5, 4)
+        first, _, twin = page["devices"]
+        self.assertAlmostEqual(first["rate_per_watt"], (first["rate"] + twin["rate"]) / 180.5, 4)
+        self.set_sensor(0, "61 -1 40")
+        page = self.status_when(lambda page: page["watts"] == 120)
+        self.assertIsNone(page["rate_per_watt"])
+        self.assertNotIn("\nadit_rate_per_watt", self.request("/metrics")[1])
+        self.assertNotIn("a watt", self.wait_for_more(self.adit, "total: .* 120 W.*")[0])
+
+    def test_a_limit_that_cannot_be_enforced_shows_in_the_metrics(self):
+        self.start_rig("--temp-stop", 85)
+        self.set_sensor(0, "-1 180500 40")
+        self.status_when(lambda page: page["devices"][0]["temperature_limit_unenforced"])
+        self.assertRegex(self.request("/metrics")[1], r'_limit_unenforced{device="gpu0"} 1\n.*"gpu1"} 0\n')
+
+    def test_a_json_log_has_fields_for_shares_and_reports(self):
+        self.start_rig("--log-format", "json", "-w", "gård")
+        share, card, total = (json.loads(self.wait_for_more(self.adit, f'.*"event":"{event}".*')[0])
+                              for event in ("share", "device", "total"))
+        self.assertRegex(share["label"] + share["result"], "^gpu[01]accepted$")
+        self.assertGreater(share["difficulty"] * share["round_trip_seconds"], 0)
+        self.assertTrue(card["message"].startswith(card["label"]) and "rate" in card)
+        self.assertEqual((total["rig"], total["unit"], total["watts"]), ("gård", "sol/s", 300.5))
+        self.assertIn(f"; accepted {total['shares']['accepted']},", total["message"])
+
+    def test_a_host_name_of_the_internet_is_refused(self):
+        self.start_rig()
+        self.assertEqual(self.request("/status", headers={"Host": f"site.example:{self.port}"})[0], 403)
+        self.assertEqual(self.request("/status", headers={"Host": socket.gethostname()})[0], 200)
 
 
 class StatusCommand(harness.Case):

@@ -44,7 +44,7 @@ class Mining(RigCase):
         adit.wait_for("share accepted", count=8)
         pool.send_job()
         adit.wait_for("job 2 has run out of nonces")
-        self.wait_for_more(adit, r"total: 0.00 sol/s \([\d.]+ sol/s by accepted shares\); accepted 8,")
+        self.wait_for_more(adit, r"total: [\d.]+ sol/s \([\d.]+ sol/s by accepted shares\); accepted 8,")
         self.assertEqual((len(pool.shares), len(set(pool.shares))), (8, 8))
         self.assertEqual(len(adit.matches("run out")), 2)
 

@@ -1,4 +1,4 @@
-#include "daemon/status/status.h"
+#include "daemon/workers/worker_state.h"
 
 const char *worker_state_name(enum worker_state state)
 {
