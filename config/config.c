@@ -152,8 +152,17 @@ static bool settle_bench(struct draft *draft, struct error *error)
     if (!need_algo(config, error))
         return false;
     const struct entry *epoch = draft_find(draft, FROM_COMMAND_LINE, "epoch");
-    return !epoch || config->stratum.algo->epoch_blocks ||
-           fail(error, "%s: only ethash and etchash have epochs", epoch->place);
+    const struct entry *height = draft_find(draft, FROM_COMMAND_LINE, "height");
+    const struct algo *algo = config->stratum.algo;
+    if (epoch && height)
+        return fail(error, "%s: cannot go with %s; give one of them", epoch->place, height->place);
+    if (epoch && !algo->dataset)
+        return fail(error, "%s: %s has no epochs", epoch->place, algo->title);
+    if (height && !algo_needs_job(algo))
+        return fail(error, "%s: the speed of %s does not depend on the height", height->place, algo->title);
+    struct puzzle puzzle = puzzle_blank(algo);
+    return !height || puzzle_set_height(&puzzle, config->height, error) ||
+           fail(error, "%s: %s", height->place, error->text);
 }
 
 static bool need_puzzle(const struct draft *draft, struct error *error)

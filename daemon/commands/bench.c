@@ -35,6 +35,8 @@ static struct job *fixed_job(const struct config *config, const struct device_li
     struct job *job = job_create(algo);
     job->target = target_from_work(devices_rough_rate(list, algo));
     job->puzzle.epoch = (unsigned)config->epoch;
+    if (config->has_height)
+        puzzle_set_height(&job->puzzle, config->height, &(struct error){0}); // the config has checked it
     if (*config->stratum.personal)
         memcpy(job->puzzle.personal, config->stratum.personal, sizeof job->puzzle.personal);
     if (algo->protocol == PROTOCOL_BITCOIN) // a GPU spends the header's own nonces within a second

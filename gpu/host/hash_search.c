@@ -1,11 +1,14 @@
 // The loop of all hash searches on the CPU, and the hashes of the simpler ones. These use libsodium where the
-// verifiers use OpenSSL. Ethash has only the verifier's hash from the cache.
+// verifiers use OpenSSL. Ethash, KawPow and Autolykos2 have only the verifier's hash, which needs no DAG or
+// table.
 #include "gpu/host/hash_search.h"
 
 #include "gpu/base/bytes.h"
 #include "gpu/host/solvers.h"
+#include "gpu/pow/autolykos.h"
 #include "gpu/pow/bitcoin.h"
 #include "gpu/pow/ethash.h"
+#include "gpu/pow/kawpow.h"
 
 enum { TASKS_PER_THREAD = 4 };
 
@@ -55,6 +58,22 @@ static uint32_t ethash_bits(const struct puzzle *puzzle, const crypto_hash_sha25
     return load_be32(hash.bytes);
 }
 
+static uint32_t kawpow_bits(const struct puzzle *puzzle, const crypto_hash_sha256_state *header)
+{
+    (void)header;
+    struct hash256 hash;
+    kawpow_hash(puzzle, (uint8_t[32]){0}, &hash);
+    return load_be32(hash.bytes);
+}
+
+static uint32_t autolykos_bits(const struct puzzle *puzzle, const crypto_hash_sha256_state *header)
+{
+    (void)header;
+    struct hash256 hash;
+    autolykos_hash(puzzle, &hash);
+    return load_be32(hash.bytes);
+}
+
 static void try_nonces(struct host_solver *host, uint32_t task, unsigned thread)
 {
     (void)thread;
@@ -87,27 +106,9 @@ struct solver *hash_search_create(const struct solver_setup *setup, first_bits_o
     return (struct solver *)self;
 }
 
-static struct solver *create_sha256d(const struct solver_setup *setup, struct error *error)
-{
-    return hash_search_create(setup, sha256d_bits, 8192, error);
-}
-
-static struct solver *create_shallenge(const struct solver_setup *setup, struct error *error)
-{
-    return hash_search_create(setup, shallenge_bits, 16384, error);
-}
-
-static struct solver *create_scrypt(const struct solver_setup *setup, struct error *error)
-{
-    return hash_search_create(setup, scrypt_bits, 16, error);
-}
-
-static struct solver *create_ethash(const struct solver_setup *setup, struct error *error)
-{
-    return hash_search_create(setup, ethash_bits, 2, error);
-}
-
-const struct solver_ops host_sha256d = HOST_SOLVER_OPS(create_sha256d, host_destroy);
-const struct solver_ops host_shallenge = HOST_SOLVER_OPS(create_shallenge, host_destroy);
-const struct solver_ops host_scrypt = HOST_SOLVER_OPS(create_scrypt, host_destroy);
-const struct solver_ops host_ethash = HOST_SOLVER_OPS(create_ethash, host_destroy);
+HASH_SEARCH(host_sha256d, sha256d_bits, 8192);
+HASH_SEARCH(host_shallenge, shallenge_bits, 16384);
+HASH_SEARCH(host_scrypt, scrypt_bits, 16);
+HASH_SEARCH(host_ethash, ethash_bits, 2);
+HASH_SEARCH(host_kawpow, kawpow_bits, 1);
+HASH_SEARCH(host_autolykos, autolykos_bits, 16);

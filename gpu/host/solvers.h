@@ -13,7 +13,9 @@
     ROW("sha256d", host_sha256d) \
     ROW("scrypt", host_scrypt) \
     ROW("shallenge", host_shallenge) \
-    ROW("ethash etchash", host_ethash)
+    ROW("ethash etchash", host_ethash) \
+    ROW("kawpow firopow meowpow", host_kawpow) \
+    ROW("autolykos2", host_autolykos)
 // clang-format on
 
 #define DECLARE_HOST_SOLVER(algos, ops) extern const struct solver_ops ops;

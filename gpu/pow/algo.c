@@ -25,6 +25,10 @@
     ROW(momentum) \
     ROW(ethash) \
     ROW(etchash) \
+    ROW(kawpow) \
+    ROW(firopow) \
+    ROW(meowpow) \
+    ROW(autolykos2) \
     ROW(shallenge)
 // clang-format on
 
@@ -117,7 +121,7 @@ const char *flaw_text(enum flaw flaw)
         [FLAW_ORDER] = "order: two subtrees are the wrong way round",
         [FLAW_COLLISION] = "collision: two joined nodes differ in the bits that must match",
         [FLAW_REMAINDER] = "remainder: the last bits are not zero",
-        [FLAW_MIX] = "mix: the mix hash is not that of this header, nonce and epoch",
+        [FLAW_MIX] = "mix: the mix hash is not that of this header, nonce and height",
         [FLAW_CHARACTERS] = "characters: " SHALLENGE_RULE,
     };
     return texts[flaw];

@@ -52,6 +52,8 @@ enum protocol {
     PROTOCOL_ZCASH,
     PROTOCOL_BITCOIN,
     PROTOCOL_ETHEREUM,
+    PROTOCOL_KAWPOW,
+    PROTOCOL_ERGO,
 };
 
 // An Equihash variant: n bits a leaf, k rounds.
@@ -83,7 +85,6 @@ struct algo {
     const char *personal; // the customary one, if there is one
     struct equihash equihash;
     const void *parameters; // whatever else the files of its family need to know about it
-    unsigned epoch_blocks;  // TODO: goes with its last two readers
     double difficulty_work; // the attempts that a share takes at a pool's difficulty 1, where it has a scale
 
     // Hashes or solutions a second, to an order of magnitude. It sizes the work of `demo` and `bench`.

@@ -64,7 +64,7 @@ bool ethash_epoch_of_seed(const struct algo *algo, const uint8_t seed[32], unsig
     return fail(error, "its seed is that of no %s epoch below %d", algo->title, ETHASH_EPOCHS);
 }
 
-static unsigned epoch_at(const struct algo *algo, uint64_t height)
+unsigned ethash_epoch_at(const struct algo *algo, uint64_t height)
 {
     const struct ethash_rules *rules = ethash_rules_of(algo);
     if (rules->frozen_from_height && height >= rules->frozen_from_height)
@@ -107,7 +107,7 @@ static bool build_cache(const struct algo *algo, unsigned epoch, void *content, 
     return true;
 }
 
-const struct dataset_ops ethash_dataset = {"cache", epoch_at, cache_bytes, build_cache};
+const struct dataset_ops ethash_dataset = {"cache", ethash_epoch_at, cache_bytes, build_cache};
 
 static uint32_t fnv(uint32_t a, uint32_t b)
 {
@@ -190,9 +190,8 @@ static enum flaw ethash_verify(const struct proof *proof, struct hash256 *hash)
                                                .first_items = 1 << 18,                                       \
                                                .first_pages = 1 << 23},                                      \
     .difficulty_work = 0x1p48 / 0xffff, .rough_rate = {500, 1e8}, .dataset = &ethash_dataset,                \
-    .epoch_blocks = (blocks), .height_max = (uint64_t)ETHASH_EPOCHS * (blocks)-1,                            \
-    .gpu_bytes = ethash_gpu_bytes, .advance = advance_be64, .candidate_words = 1, .encode = ethash_encode,   \
-    .verify = ethash_verify
+    .height_max = (uint64_t)ETHASH_EPOCHS * (blocks)-1, .gpu_bytes = ethash_gpu_bytes,                       \
+    .advance = advance_be64, .candidate_words = 1, .encode = ethash_encode, .verify = ethash_verify
 
 const struct algo algo_ethash = {
     .name = "ethash",

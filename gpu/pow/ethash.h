@@ -37,6 +37,7 @@ struct ethash_cache {
 
 extern const struct dataset_ops ethash_dataset;
 
+unsigned ethash_epoch_at(const struct algo *algo, uint64_t height);
 uint32_t ethash_cache_items(const struct algo *algo, unsigned epoch);
 uint32_t ethash_dag_pages(const struct algo *algo, unsigned epoch);
 

@@ -159,7 +159,11 @@ START_TEST(each_command_gets_what_it_needs)
     refused("solve -a beam --header 00 --nonce 00 -d 0,1", "takes one device");
     ck_assert(accepted("bench -a etchash --epoch 0")->has_epoch);
     refused("bench -a etchash --epoch 2048", "from 0 to 2047");
-    refused("bench -a scrypt --epoch 1", "only ethash and etchash");
+    refused("bench -a scrypt --epoch 1", "has no epochs");
+    ck_assert_uint_eq(accepted("bench -a autolykos2 --height 1945600")->height, 1945600);
+    refused("bench -a kawpow --height 15360000", "past the last that adit accepts for KawPow, 15359999");
+    refused("bench -a kawpow --height 1 --epoch 1", "give one of them");
+    refused("bench -a scrypt --height 1", "does not depend on the height");
     refused("bench -a scrypt --seconds 1 --nonces 1", "give one of them");
     refused("dagsim --from 512 --to 256", "--from: is larger than --to");
     ck_assert_str_eq(accepted("shallenge --json -d 0 42")->name, "42");

@@ -46,7 +46,7 @@ class SolveAndVerify(harness.Case):
                 (("verify", "-a", "sha256d", "--header", "00", "--nonce", "00000000"), "--header has 1 byte"),
                 (("verify", *COUNTING), "needs a --solution"),
                 (ethash, "--height"),
-                ((*ethash, "--height", 10**12), "the last is 2047"),
+                ((*ethash, "--height", 10**12), "past the last that adit accepts"),
                 (("solve", "-d", "cpu", "-a", "144_5", *COUNTING[2:]), "BgoldPoW"),
                 (("solve", "-d", "cpu,cpu", *COUNTING), "one device"),
                 (("solve", "-a", "sha256d", "--header", GENESIS, "--nonce", "00000000"), "no solutions"),

@@ -138,7 +138,8 @@ static void check_ethash_share(const json_t *entry)
         "job ");
     const struct puzzle *puzzle = &script.job->puzzle;
     ck_assert_uint_eq(puzzle->epoch, (unsigned)number_at(entry, "epoch"));
-    ck_assert_uint_eq(puzzle->epoch, (unsigned)number_at(entry, "height") / puzzle->algo->epoch_blocks);
+    ck_assert_uint_eq(puzzle->epoch,
+                      puzzle->algo->dataset->epoch_at(puzzle->algo, (uint64_t)number_at(entry, "height")));
     struct share share = valid_share_of(entry, 5);
     miner_submits(&share);
     ck_assert_str_eq(submitted_param(2), nonce + 5);

@@ -39,6 +39,9 @@ bool flag_at(const json_t *entry, const char *key)
 bool proof_from_vector(struct proof *proof, const json_t *entry)
 {
     const char *algo = text_at(entry, "algo");
-    return proof_from_hex(proof, algo ? algo : "momentum", text_at(entry, "pers"), text_at(entry, "header"),
-                          text_at(entry, "nonce"), text_at(entry, "solution"));
+    if (!proof_from_hex(proof, algo ? algo : "momentum", text_at(entry, "pers"), text_at(entry, "header"),
+                        text_at(entry, "nonce"), text_at(entry, "solution")))
+        return false;
+    uint64_t height = (uint64_t)json_integer_value(json_object_get(entry, "height"));
+    return puzzle_set_height(&proof->puzzle, height, &(struct error){0});
 }
