@@ -1,6 +1,7 @@
 # `make` builds build/adit. BUILD names another folder, so that builds with other flags can lie side by side.
-VERSION := 0.1.0
 BUILD ?= build
+include systemd/variables.mk
+VERSION := $(shell systemd/version)
 CFLAGS ?= -O2 -g
 SANITIZE ?=
 WERROR ?=
@@ -89,9 +90,10 @@ $(BUILD)/nvcc-flags: FORCE
 
 # Every object waits for this, so it is also where a missing package stops the build.
 $(BUILD)/version.h: FORCE
+	@$(remember_variables)
 	@$(NEED) $(NEEDS)
 	@$(call keep,printf '#define ADIT_%s "%s"\n' VERSION $(VERSION) \
-		COMMIT "$$(git describe --always --dirty --exclude '*' 2>/dev/null || echo unknown)" \
+		COMMIT "$$(systemd/version --commit)" \
 		CUDA_VERSION '$(or $(CUDA_VERSION),none)' CUDA_ARCHS '$(or $(CUDA_TARGETS),none)')
 
 demo:

@@ -14,6 +14,13 @@ DATA_FILES := systemd/adit.sysusers:lib/sysusers.d/adit.conf \
 
 .PHONY: install uninstall deb dist
 
+# A program that finds no card must never reach a rig by accident.
+ifneq ($(filter install deb dist,$(MAKECMDGOALS)),)
+ifeq ($(CUDA)$(filter CUDA,$(GIVEN) $(RECALLED)),0)
+$(error found no nvcc, so this build could not mine on NVIDIA cards: name one with NVCC=PATH, or ask for such a build with CUDA=0)
+endif
+endif
+
 install: $(BUILD)/adit
 	@$(if $(DESTDIR),,$(NEED) --install install)
 	install -D $< '$(DESTDIR)$(PREFIX)/bin/adit'
