@@ -6,7 +6,7 @@
 #include "gpu/base/error.h"
 #include "stratum/settings.h"
 
-enum { DEVICE_CHOICES_MAX = 64, WARNINGS_MAX = 16, WARNING_SIZE = 256 };
+enum { DEVICE_CHOICES_MAX = 64, RIGS_MAX = 512, WARNINGS_MAX = 16, WARNING_SIZE = 256 };
 
 #define API_DEFAULT_TEXT "127.0.0.1:9477"
 
@@ -20,6 +20,7 @@ enum command {
     COMMAND_DEVICES,
     COMMAND_CHECK_CONFIG,
     COMMAND_STATUS,
+    COMMAND_RELOAD,
     COMMAND_DAGSIM,
     COMMAND_SHALLENGE,
     COMMAND_COUNT,
@@ -59,12 +60,21 @@ struct config {
     uint64_t max_memory_mib, max_shared_memory_kib;
     double gpu_timeout;             // seconds without finished work that make a hang; 60
     uint64_t temp_stop, temp_start; // degrees C; with a stop mark, the start mark is always set and lower
+    uint64_t memory_temp_stop;      // the same for a card's memory; 105, or 0 for off
     char state_dir[PATH_SIZE];      // the option, or else systemd's $STATE_DIRECTORY
 
     double report_every; // seconds; 15
     enum log_format log_format;
     bool verbose, no_color;
-    struct address api; // `status` has a default
+    char log_file[PATH_SIZE];
+    char coin[16];        // the symbol of --coin
+    struct address api;   // `status` has a default
+    char api_hosts[1024]; // more names that the endpoint answers to, with commas or spaces between
+
+    struct address rigs[RIGS_MAX]; // the miners that `status` was given as arguments, each with a port
+    size_t rig_count;
+    bool watch;   // status
+    uint64_t pid; // reload
 
     uint64_t shares; // demo
     double seconds;  // bench, shallenge

@@ -18,7 +18,8 @@ static const struct {
     [COMMAND_DEVICES] = {"devices", "", "List the GPUs"},
     [COMMAND_CHECK_CONFIG] = {"check-config", "",
                               "Print what the options of mine come to, without connecting"},
-    [COMMAND_STATUS] = {"status", "", "Show the state of a miner that runs with --api"},
+    [COMMAND_STATUS] = {"status", "[HOST[:PORT]]... ", "Show the state of miners that run with --api"},
+    [COMMAND_RELOAD] = {"reload", "--pid PID ", "Make a miner read its settings again, and say if that worked"},
     [COMMAND_DAGSIM] = {"dagsim", "", "Measure how Ethash's rate holds as its DAG grows"},
     [COMMAND_SHALLENGE] = {"shallenge", "NAME ", "Search for the lowest SHA-256 of NAME/nonce"},
 };

@@ -26,6 +26,7 @@ static const struct {
     [COMMAND_DEVICES] = {command_devices, 0},
     [COMMAND_CHECK_CONFIG] = {command_check_config, 0},
     [COMMAND_STATUS] = {command_status, 0},
+    [COMMAND_RELOAD] = {command_reload, 0},
     [COMMAND_DAGSIM] = {command_dagsim, 0},
 };
 
