@@ -15,127 +15,127 @@ enum {
     HANGUPS_TO_DROP_EXTENSION = 2,
 };
 
-void standing_plan(struct standing *standing, struct session_setup *setup)
+void backoff_plan(struct backoff *backoff, struct session_setup *setup)
 {
-    struct talk *talk = &setup->talk;
-    const struct algo *algo = talk->settings->algo;
-    talk->dialect = standing->dialect ? standing->dialect : dialect_next(algo, talk->pool, NULL);
-    setup->guessing = !standing->dialect_known && dialect_next(algo, talk->pool, talk->dialect);
-    talk->address = *standing->redirect.host ? standing->redirect : talk->pool->address;
-    standing->redirect = (struct address){0};
-    talk->asks_extranonce =
-        !talk->pool->no_extranonce_subscribe && standing->extranonce_hangups < HANGUPS_TO_DROP_EXTENSION;
+    struct dialect_state *state = &setup->state;
+    const struct algo *algo = state->settings->algo;
+    state->dialect = backoff->dialect ? backoff->dialect : dialect_next(algo, state->pool, NULL);
+    setup->guessing = !backoff->dialect_known && dialect_next(algo, state->pool, state->dialect);
+    state->address = *backoff->redirect.host ? backoff->redirect : state->pool->address;
+    backoff->redirect = (struct address){0};
+    state->asks_extranonce =
+        !state->pool->no_extranonce_subscribe && backoff->extranonce_hangups < HANGUPS_TO_DROP_EXTENSION;
 }
 
 // Returns whether there is another dialect to try at once.
-static bool learn_dialect(struct standing *standing, const struct session *session, struct error *reason)
+static bool learn_dialect(struct backoff *backoff, const struct session *session, struct error *reason)
 {
-    const struct talk *talk = session->talk;
+    const struct dialect_state *state = session->state;
     if (session->setup.guessing && session->opened_at && !session->recognised) {
-        fail(&standing->wrong_guess, "as %s: %.300s", talk->dialect->name, reason->text);
-        standing->dialect = dialect_next(talk->settings->algo, talk->pool, talk->dialect);
+        fail(&backoff->wrong_guess, "as %s: %.300s", state->dialect->name, reason->text);
+        backoff->dialect = dialect_next(state->settings->algo, state->pool, state->dialect);
         return true;
     }
     if (session->recognised) {
-        standing->dialect = talk->dialect;
-        standing->dialect_known = true;
+        backoff->dialect = state->dialect;
+        backoff->dialect_known = true;
     } else if (session->opened_at &&
-               (!standing->dialect_known || standing->failures >= FAILURES_TO_FORGET_DIALECT)) {
-        if (*standing->wrong_guess.text)
-            fail(reason, "%s; as %s: %s", standing->wrong_guess.text, talk->dialect->name, reason->text);
-        standing->dialect = NULL;
-        standing->dialect_known = false;
+               (!backoff->dialect_known || backoff->failures >= FAILURES_TO_FORGET_DIALECT)) {
+        if (*backoff->wrong_guess.text)
+            fail(reason, "%s; as %s: %s", backoff->wrong_guess.text, state->dialect->name, reason->text);
+        backoff->dialect = NULL;
+        backoff->dialect_known = false;
     } else {
         return false;
     }
-    standing->wrong_guess = (struct error){0};
+    backoff->wrong_guess = (struct error){0};
     return false;
 }
 
 // Where the pool hangs up straight after the extension, it is left out. Where that does not help, it comes
 // back.
-static void learn_extension(struct standing *standing, const struct session *session, double now,
+static void learn_extension(struct backoff *backoff, const struct session *session, double now,
                             struct error *reason)
 {
     bool hung_up = session->ending == ENDING_LOST && session->logged_in_at && !session->accepted &&
                    now < session->logged_in_at + HANGUP_SECONDS;
     if (hung_up && session->extranonce_in_doubt) {
-        if (++standing->extranonce_hangups == HANGUPS_TO_DROP_EXTENSION)
+        if (++backoff->extranonce_hangups == HANGUPS_TO_DROP_EXTENSION)
             fail(reason, "%s, perhaps because of mining.extranonce.subscribe, which the next try leaves out",
                  reason->text);
-    } else if (hung_up || session->talk->asks_extranonce) {
-        standing->extranonce_hangups = 0;
+    } else if (hung_up || session->state->asks_extranonce) {
+        backoff->extranonce_hangups = 0;
     }
 }
 
-static void forgive(struct standing *standing, const struct session *session, double now)
+static void forgive(struct backoff *backoff, const struct session *session, double now)
 {
     bool lasted = session->logged_in_at && now >= session->logged_in_at + GOOD_SERVICE_SECONDS;
     if (session->accepted)
-        standing->reject_runs = standing->wasteful_endings = 0;
-    if (session->accepted || (lasted && !standing->wasteful_endings))
-        standing->failures = standing->redirects = 0;
+        backoff->reject_runs = backoff->wasteful_endings = 0;
+    if (session->accepted || (lasted && !backoff->wasteful_endings))
+        backoff->failures = backoff->redirects = 0;
 }
 
-static double back_off(const struct standing *standing, enum ending ending, double luck)
+static double back_off(const struct backoff *backoff, enum ending ending, double jitter)
 {
-    double longest = fmin(exp2(standing->failures), WAIT_SECONDS_MAX);
+    double longest = fmin(exp2(backoff->failures), WAIT_SECONDS_MAX);
     if (ending == ENDING_REFUSED)
         longest = fmax(longest, 2 * REFUSED_WAIT_SECONDS_MIN);
-    return longest * (1 + luck) / 2;
+    return longest * (1 + jitter) / 2;
 }
 
 // A cause is told once, and then now and again for as long as it lasts.
-static enum notice_level report(struct standing *standing, const struct error *reason, double now,
+static enum notice_level report(struct backoff *backoff, const struct error *reason, double now,
                                 struct error *news)
 {
-    bool repeated = standing->failures > 1 && strcmp(reason->text, standing->last_reason.text) == 0;
-    standing->last_reason = *news = *reason;
+    bool repeated = backoff->failures > 1 && strcmp(reason->text, backoff->last_reason.text) == 0;
+    backoff->last_reason = *news = *reason;
     if (repeated)
-        fail(news, "still failing after %u tries: %s", standing->failures, reason->text);
-    if (repeated && now < standing->reported_at + SUMMARY_SECONDS)
+        fail(news, "still failing after %u tries: %s", backoff->failures, reason->text);
+    if (repeated && now < backoff->reported_at + SUMMARY_SECONDS)
         return NOTICE_DEBUG;
-    standing->reported_at = now;
+    backoff->reported_at = now;
     return NOTICE_WARNING;
 }
 
-enum notice_level standing_record(struct standing *standing, const struct session *session, double now,
-                                  double luck, struct error *news)
+enum notice_level backoff_record(struct backoff *backoff, const struct session *session, double now,
+                                 double jitter, struct error *news)
 {
     enum ending ending = session->ending;
     struct error reason = session->reason;
-    standing->lacks_personal = ending == ENDING_LACKS_PERSONAL;
-    standing->retry_at = standing->probe_at = now;
-    forgive(standing, session, now);
-    if (ending == ENDING_REDIRECTED && ++standing->redirects <= REDIRECTS_MAX) {
-        standing->redirect = session->redirect;
-        standing->retry_at = standing->probe_at = now + fmin(session->redirect_wait, WAIT_SECONDS_MAX);
+    backoff->lacks_personal = ending == ENDING_LACKS_PERSONAL;
+    backoff->retry_at = backoff->probe_at = now;
+    forgive(backoff, session, now);
+    if (ending == ENDING_REDIRECTED && ++backoff->redirects <= REDIRECTS_MAX) {
+        backoff->redirect = session->redirect;
+        backoff->retry_at = backoff->probe_at = now + fmin(session->redirect_wait, WAIT_SECONDS_MAX);
         *news = reason;
         return NOTICE_INFO;
     }
-    if (learn_dialect(standing, session, &reason)) {
-        fail(news, "%s; trying %s", standing->wrong_guess.text, standing->dialect->name);
+    if (learn_dialect(backoff, session, &reason)) {
+        fail(news, "%s; trying %s", backoff->wrong_guess.text, backoff->dialect->name);
         return NOTICE_DEBUG;
     }
-    learn_extension(standing, session, now, &reason);
-    standing->redirects = 0;
-    standing->failures++;
+    learn_extension(backoff, session, now, &reason);
+    backoff->redirects = 0;
+    backoff->failures++;
 
     // A probe cannot tell that a pool will waste shares again, so such a pool is left alone for longer.
-    standing->wasteful_endings += ending == ENDING_REJECTS || ending == ENDING_UNANSWERED;
-    bool second_chance = ending == ENDING_REJECTS && ++standing->reject_runs == 1;
+    backoff->wasteful_endings +=
+        ending == ENDING_REJECTS || ending == ENDING_UNANSWERED || ending == ENDING_UNUSABLE;
+    bool second_chance = ending == ENDING_REJECTS && ++backoff->reject_runs == 1;
     if (!second_chance) {
-        double patience = exp2(LESSER(standing->wasteful_endings, PROBE_DOUBLINGS_MAX));
-        standing->retry_at = now + back_off(standing, ending, luck);
-        standing->probe_at =
-            fmax(standing->retry_at, now + session->talk->settings->retry_primary * patience);
+        double patience = exp2(LESSER(backoff->wasteful_endings, PROBE_DOUBLINGS_MAX));
+        backoff->retry_at = now + back_off(backoff, ending, jitter);
+        backoff->probe_at = fmax(backoff->retry_at, now + session->state->settings->retry_primary * patience);
     }
-    return report(standing, &reason, now, news);
+    return report(backoff, &reason, now, news);
 }
 
-void standing_retire(struct standing *standing, const struct session *session, double now)
+void backoff_retire(struct backoff *backoff, const struct session *session, double now)
 {
-    forgive(standing, session, now);
+    forgive(backoff, session, now);
     if (session->recognised)
-        learn_dialect(standing, session, &(struct error){0});
+        learn_dialect(backoff, session, &(struct error){0});
 }

@@ -4,7 +4,7 @@
 #include "stratum/session.h"
 
 // Starts as all zeros. Times are on clock_now's clock.
-struct standing {
+struct backoff {
     double retry_at;         // when to try the pool while no other gives work
     double probe_at;         // when to try it while a less preferred one does
     struct address redirect; // for the next connection alone
@@ -23,12 +23,12 @@ struct standing {
 };
 
 // Fills in the dialect, the address and the extensions of the next session.
-void standing_plan(struct standing *standing, struct session_setup *setup);
+void backoff_plan(struct backoff *backoff, struct session_setup *setup);
 
-// Learns from a session that has ended. `luck` is a random number from 0 to 1. Returns how loudly to say
+// Learns from a session that has ended. `jitter` is a random number from 0 to 1. Returns how loudly to say
 // `news`.
-enum notice_level standing_record(struct standing *standing, const struct session *session, double now,
-                                  double luck, struct error *news);
+enum notice_level backoff_record(struct backoff *backoff, const struct session *session, double now,
+                                 double jitter, struct error *news);
 
 // Learns from a session that was given up for a better pool's.
-void standing_retire(struct standing *standing, const struct session *session, double now);
+void backoff_retire(struct backoff *backoff, const struct session *session, double now);

@@ -18,10 +18,10 @@ enum {
 };
 
 struct pool {
-    struct client *client;
+    struct failover *failover;
     struct pool_settings settings;
     SSL_CTX *tls;
-    struct standing standing;
+    struct backoff backoff;
     struct session *session;
     bool announced;   // the session's login
     double retire_at; // 0 unless a better pool has taken over
@@ -30,9 +30,9 @@ struct pool {
     uint64_t notices_left_out;
 };
 
-struct client {
+struct failover {
     uv_timer_t timer;
-    struct client_events events;
+    struct failover_events events;
     bool closed;
     struct stratum_settings settings;
     struct pool *pools[POOLS_MAX];
@@ -46,11 +46,11 @@ struct client {
 
 static void say(const struct pool *pool, enum notice_level level, const char *text)
 {
-    const struct client *client = pool->client;
+    const struct failover *failover = pool->failover;
     char address[ADDRESS_TEXT_SIZE], line[ADDRESS_TEXT_SIZE + sizeof(struct error) + 8];
     snprintf(line, sizeof line, "pool %s: %s", address_format(address, &pool->settings.address), text);
-    if (!client->closed)
-        client->events.notice(client->events.context, level, line);
+    if (!failover->closed)
+        failover->events.notice(failover->events.context, level, line);
 }
 
 static void on_notice(void *context, enum notice_level level, const char *text)
@@ -71,43 +71,43 @@ static void on_notice(void *context, enum notice_level level, const char *text)
     say(pool, level, text);
 }
 
-static void give_verdict(const struct client *client, const struct verdict *verdict)
+static void give_verdict(const struct failover *failover, const struct verdict *verdict)
 {
-    if (!client->closed)
-        client->events.verdict(client->events.context, verdict);
+    if (!failover->closed)
+        failover->events.verdict(failover->events.context, verdict);
 }
 
 static void on_verdict(void *context, const struct verdict *verdict)
 {
-    give_verdict(((struct pool *)context)->client, verdict);
+    give_verdict(((struct pool *)context)->failover, verdict);
 }
 
 static void review(uv_timer_t *timer);
 
-static void review_soon(struct client *client)
+static void review_soon(struct failover *failover)
 {
-    if (!client->closed)
-        uv_timer_start(&client->timer, review, 0, REVIEW_MS);
+    if (!failover->closed)
+        uv_timer_start(&failover->timer, review, 0, REVIEW_MS);
 }
 
 static void on_changed(void *context)
 {
-    review_soon(((struct pool *)context)->client);
+    review_soon(((struct pool *)context)->failover);
 }
 
 static void open_session(struct pool *pool)
 {
-    struct client *client = pool->client;
+    struct failover *failover = pool->failover;
     struct session_setup setup = {
-        .loop = client->timer.loop,
+        .loop = failover->timer.loop,
         .tls = pool->tls,
-        .talk = {.settings = &client->settings, .pool = &pool->settings, .rig_id = client->rig_id},
+        .state = {.settings = &failover->settings, .pool = &pool->settings, .rig_id = failover->rig_id},
         .changed = on_changed,
         .notice = on_notice,
         .verdict = on_verdict,
         .context = pool,
     };
-    standing_plan(&pool->standing, &setup);
+    backoff_plan(&pool->backoff, &setup);
     pool->session = session_open(&setup);
 }
 
@@ -122,37 +122,37 @@ static void close_session(struct pool *pool)
 }
 
 // Once any pool has given work, the settings are known to be sound, and a pool's lapse must not stop the rig.
-static bool is_misconfigured(const struct client *client)
+static bool is_misconfigured(const struct failover *failover)
 {
-    for (size_t i = 0; i < client->settings.pool_count; i++)
-        if (!client->pools[i]->standing.lacks_personal)
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        if (!failover->pools[i]->backoff.lacks_personal)
             return false;
-    return !client->ever_mined;
+    return !failover->ever_mined;
 }
 
 static void tend(struct pool *pool, double now)
 {
-    struct client *client = pool->client;
+    struct failover *failover = pool->failover;
     struct session *session = pool->session;
     struct error news;
     session_tick(session, now);
     if (session->logged_in_at && !pool->announced) {
         pool->announced = true;
-        client->logins++;
-        fail(&news, "logged in (%s, %s)", session->route, session->talk->dialect->name);
+        failover->logins++;
+        fail(&news, "logged in (%s, %s)", session->route, session->state->dialect->name);
         say(pool, NOTICE_INFO, news.text);
     }
-    if (!session->ending && !(pool->retire_at && now >= pool->retire_at && !session->ledger.pending_count))
+    if (!session->ending && !(pool->retire_at && now >= pool->retire_at && !session->pending.share_count))
         return;
     if (session->ending && !pool->retire_at) {
-        double luck = (double)randombytes_random() / UINT32_MAX;
-        enum notice_level level = standing_record(&pool->standing, session, now, luck, &news);
-        if (!is_misconfigured(client))
+        double jitter = (double)randombytes_random() / UINT32_MAX;
+        enum notice_level level = backoff_record(&pool->backoff, session, now, jitter, &news);
+        if (!is_misconfigured(failover))
             say(pool, level, news.text);
-        else if (!client->closed)
-            client->events.misconfigured(client->events.context, session->reason.text);
+        else if (!failover->closed)
+            failover->events.misconfigured(failover->events.context, session->reason.text);
     } else {
-        standing_retire(&pool->standing, session, now);
+        backoff_retire(&pool->backoff, session, now);
     }
     close_session(pool);
 }
@@ -162,20 +162,20 @@ static bool is_stalled(const struct pool *pool, double now)
 {
     const struct session *session = pool->session;
     return session && session->jobless_at &&
-           now >= session->jobless_at + pool->client->settings.connect_timeout;
+           now >= session->jobless_at + pool->failover->settings.connect_timeout;
 }
 
 // Going round the list, and not back to its head, keeps pools that hang from starving those after them.
-static void seek_work(struct client *client, double now)
+static void seek_work(struct failover *failover, double now)
 {
-    size_t count = client->settings.pool_count;
+    size_t count = failover->settings.pool_count;
     for (size_t i = 0; i < count; i++)
-        client->pools[i]->retire_at = 0;
+        failover->pools[i]->retire_at = 0;
     for (size_t step = 0; step < count; step++) {
-        size_t index = (client->cursor + step) % count;
-        struct pool *pool = client->pools[index];
-        if (pool->session ? !is_stalled(pool, now) : now >= pool->standing.retry_at) {
-            client->cursor = index;
+        size_t index = (failover->cursor + step) % count;
+        struct pool *pool = failover->pools[index];
+        if (pool->session ? !is_stalled(pool, now) : now >= pool->backoff.retry_at) {
+            failover->cursor = index;
             if (!pool->session)
                 open_session(pool);
             return;
@@ -183,21 +183,21 @@ static void seek_work(struct client *client, double now)
     }
 }
 
-static void mine_on(struct client *client, size_t index, double now)
+static void mine_on(struct failover *failover, size_t index, double now)
 {
-    struct pool *chosen = client->pools[index];
-    if (chosen != client->last_mined && (client->ever_mined || index > 0)) {
+    struct pool *chosen = failover->pools[index];
+    if (chosen != failover->last_mined && (failover->ever_mined || index > 0)) {
         struct error news;
-        fail(&news, "mining moves to this pool, number %zu of %zu%s", index + 1, client->settings.pool_count,
-             index > 0 ? ", until a preferred one works" : "");
+        fail(&news, "mining moves to this pool, number %zu of %zu%s", index + 1,
+             failover->settings.pool_count, index > 0 ? ", until a preferred one works" : "");
         say(chosen, index > 0 ? NOTICE_WARNING : NOTICE_INFO, news.text);
     }
-    client->cursor = index;
-    client->last_mined = chosen;
-    client->ever_mined = true;
-    for (size_t i = 0; i < client->settings.pool_count; i++) {
-        struct pool *pool = client->pools[i];
-        if (i < index && !pool->session && now >= pool->standing.probe_at)
+    failover->cursor = index;
+    failover->last_mined = chosen;
+    failover->ever_mined = true;
+    for (size_t i = 0; i < failover->settings.pool_count; i++) {
+        struct pool *pool = failover->pools[i];
+        if (i < index && !pool->session && now >= pool->backoff.probe_at)
             open_session(pool);
         if (i <= index)
             pool->retire_at = 0;
@@ -208,23 +208,23 @@ static void mine_on(struct client *client, size_t index, double now)
 
 static void review(uv_timer_t *timer)
 {
-    struct client *client = timer->data;
-    size_t count = client->settings.pool_count, best = 0;
+    struct failover *failover = timer->data;
+    size_t count = failover->settings.pool_count, best = 0;
     double now = clock_now();
     for (size_t i = 0; i < count; i++)
-        if (client->pools[i]->session)
-            tend(client->pools[i], now);
-    while (best < count && !(client->pools[best]->session && session_job(client->pools[best]->session)))
+        if (failover->pools[i]->session)
+            tend(failover->pools[i], now);
+    while (best < count && !(failover->pools[best]->session && session_job(failover->pools[best]->session)))
         best++;
-    struct job *job = best < count ? session_job(client->pools[best]->session) : NULL;
-    struct job *before = client->job;
-    client->job = job_retain(job);
+    struct job *job = best < count ? session_job(failover->pools[best]->session) : NULL;
+    struct job *before = failover->job;
+    failover->job = job_retain(job);
     if (job)
-        mine_on(client, best, now);
+        mine_on(failover, best, now);
     else
-        seek_work(client, now);
-    if (job != before && !client->closed)
-        client->events.job(client->events.context, job);
+        seek_work(failover, now);
+    if (job != before && !failover->closed)
+        failover->events.job(failover->events.context, job);
     job_release(before);
 }
 
@@ -233,31 +233,30 @@ static void pool_destroy(struct pool *pool)
     if (!pool)
         return;
     close_session(pool);
-    if (pool->client->last_mined == pool)
-        pool->client->last_mined = NULL;
+    if (pool->failover->last_mined == pool)
+        pool->failover->last_mined = NULL;
     SSL_CTX_free(pool->tls);
     free(pool);
 }
 
-static struct pool *pool_create(struct client *client, const struct pool_settings *settings,
+static struct pool *pool_create(struct failover *failover, const struct pool_settings *settings,
                                 struct error *error)
 {
     SSL_CTX *tls = NULL;
-    if (!pool_settings_check(settings, error) ||
-        (settings->tls.enabled && !(tls = tls_context_create(&settings->tls, error))))
+    if (settings->tls.enabled && !(tls = tls_context_create(&settings->tls, error)))
         return NULL;
     struct pool *pool = must(malloc(sizeof *pool));
-    *pool = (struct pool){.client = client, .settings = *settings, .tls = tls};
+    *pool = (struct pool){.failover = failover, .settings = *settings, .tls = tls};
     return pool;
 }
 
 // Puts a pool with these very settings, if there is one, in the place of `fresh`, whose roots it takes over.
-static struct pool *keep_unchanged(struct client *client, struct pool *fresh)
+static struct pool *keep_unchanged(struct failover *failover, struct pool *fresh)
 {
-    for (size_t i = 0; i < client->settings.pool_count; i++) {
-        struct pool *old = client->pools[i];
+    for (size_t i = 0; i < failover->settings.pool_count; i++) {
+        struct pool *old = failover->pools[i];
         if (old && pool_settings_equal(&old->settings, &fresh->settings)) {
-            client->pools[i] = NULL;
+            failover->pools[i] = NULL;
             SSL_CTX_free(old->tls);
             old->tls = fresh->tls;
             free(fresh);
@@ -267,7 +266,8 @@ static struct pool *keep_unchanged(struct client *client, struct pool *fresh)
     return fresh;
 }
 
-bool client_reconfigure(struct client *client, const struct stratum_settings *settings, struct error *error)
+bool failover_reconfigure(struct failover *failover, const struct stratum_settings *settings,
+                          struct error *error)
 {
     if (!settings->pool_count)
         return fail(error, "no pool is given");
@@ -275,77 +275,87 @@ bool client_reconfigure(struct client *client, const struct stratum_settings *se
         return fail(error, "%s has no pools", settings->algo->title);
     struct pool *pools[POOLS_MAX] = {0}, *old[POOLS_MAX];
     for (size_t i = 0; i < settings->pool_count; i++)
-        if (!(pools[i] = pool_create(client, &settings->pools[i], error))) {
+        if (!(pools[i] = pool_create(failover, &settings->pools[i], error))) {
             while (i-- > 0)
                 pool_destroy(pools[i]);
             return false;
         }
-    bool same_work = settings->algo == client->settings.algo &&
-                     settings->follows_height == client->settings.follows_height &&
-                     strcmp(settings->personal, client->settings.personal) == 0;
+    bool same_work = settings->algo == failover->settings.algo &&
+                     settings->follows_height == failover->settings.follows_height &&
+                     strcmp(settings->personal, failover->settings.personal) == 0;
     for (size_t i = 0; i < settings->pool_count && same_work; i++)
-        pools[i] = keep_unchanged(client, pools[i]);
+        pools[i] = keep_unchanged(failover, pools[i]);
 
-    memcpy(old, client->pools, sizeof old);
-    memcpy(client->pools, pools, sizeof pools);
-    client->settings = *settings;
-    client->cursor = 0;
+    memcpy(old, failover->pools, sizeof old);
+    memcpy(failover->pools, pools, sizeof pools);
+    failover->settings = *settings;
+    failover->cursor = 0;
     for (size_t i = 0; i < POOLS_MAX; i++)
         pool_destroy(old[i]);
-    review_soon(client);
+    review_soon(failover);
     return true;
 }
 
-struct client *client_start(uv_loop_t *loop, const struct stratum_settings *settings,
-                            const struct client_events *events, struct error *error)
+struct failover *failover_start(uv_loop_t *loop, const struct stratum_settings *settings,
+                                const struct failover_events *events, struct error *error)
 {
-    struct client *client = must(calloc(1, sizeof *client));
-    client->events = *events;
-    randombytes_buf(&client->rig_id, sizeof client->rig_id);
-    uv_timer_init(loop, &client->timer);
-    client->timer.data = client;
-    if (client_reconfigure(client, settings, error))
-        return client;
-    client_close(client);
+    struct failover *failover = must(calloc(1, sizeof *failover));
+    failover->events = *events;
+    randombytes_buf(&failover->rig_id, sizeof failover->rig_id);
+    uv_timer_init(loop, &failover->timer);
+    failover->timer.data = failover;
+    if (failover_reconfigure(failover, settings, error))
+        return failover;
+    failover_close(failover);
     return NULL;
 }
 
-void client_submit(struct client *client, const struct share *share)
+void failover_submit(struct failover *failover, const struct share *share)
 {
-    for (size_t i = 0; i < client->settings.pool_count; i++)
-        if (client->pools[i]->session && session_submit(client->pools[i]->session, share))
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        if (failover->pools[i]->session && session_submit(failover->pools[i]->session, share))
             return;
     struct verdict verdict = verdict_of(OUTCOME_STALE, "its job was withdrawn", share->job, share->worker);
-    give_verdict(client, &verdict);
+    give_verdict(failover, &verdict);
 }
 
-void client_report_rate(struct client *client, double hashes_a_second)
+void failover_refuse_job(struct failover *failover, const struct job *job, const char *reason)
 {
-    struct session *session = client->pools[client->cursor]->session;
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        if (failover->pools[i]->session)
+            session_refuse_job(failover->pools[i]->session, job, reason);
+}
+
+void failover_report_rate(struct failover *failover, double hashes_a_second)
+{
+    struct session *session = failover->pools[failover->cursor]->session;
     if (session)
         session_report_rate(session, hashes_a_second);
 }
 
-struct client_state client_state(const struct client *client)
+struct failover_state failover_state(const struct failover *failover)
 {
-    struct client_state state = {.pool = client->cursor, .mining = client->job, .logins = client->logins};
-    for (size_t i = 0; i < client->settings.pool_count; i++)
-        if (client->pools[i]->session)
-            state.pending += (unsigned)client->pools[i]->session->ledger.pending_count;
+    struct failover_state state = {
+        .pool = failover->cursor, .mining = failover->job, .logins = failover->logins};
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        if (failover->pools[i]->session)
+            state.pending += (unsigned)failover->pools[i]->session->pending.share_count;
     return state;
 }
 
 static void on_closed(uv_handle_t *timer)
 {
-    struct client *client = timer->data;
-    for (size_t i = 0; i < client->settings.pool_count; i++)
-        pool_destroy(client->pools[i]);
-    job_release(client->job);
-    free(client);
+    struct failover *failover = timer->data;
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        pool_destroy(failover->pools[i]);
+    job_release(failover->job);
+    free(failover);
 }
 
-void client_close(struct client *client)
+void failover_close(struct failover *failover)
 {
-    client->closed = true;
-    uv_close((uv_handle_t *)&client->timer, on_closed);
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        close_session(failover->pools[i]);
+    failover->closed = true;
+    uv_close((uv_handle_t *)&failover->timer, on_closed);
 }

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-static void withdraw_at(struct ledger *ledger, size_t index)
+static void withdraw_at(struct pending *pending, size_t index)
 {
-    struct job *job = ledger->jobs[index].job;
-    memmove(&ledger->jobs[index], &ledger->jobs[index + 1],
-            (--ledger->job_count - index) * sizeof *ledger->jobs);
-    if (job == ledger->current)
-        ledger->current = NULL;
+    struct job *job = pending->jobs[index].job;
+    memmove(&pending->jobs[index], &pending->jobs[index + 1],
+            (--pending->job_count - index) * sizeof *pending->jobs);
+    if (job == pending->current)
+        pending->current = NULL;
     atomic_store(&job->withdrawn, true);
     job_release(job);
 }
@@ -21,55 +21,56 @@ static bool is_same_work(const struct live_job *a, const struct live_job *b)
            a->job->puzzle.epoch == b->job->puzzle.epoch;
 }
 
-void ledger_add_job(struct ledger *ledger, struct job *job, bool clean)
+void pending_add_job(struct pending *pending, struct job *job, bool clean)
 {
     struct live_job added = {job, job_fingerprint(job)};
     // A pool knows a share's job by its id alone. So an id that comes again keeps its shares good where the
     // work is the same, clean or not, and voids them where it is not.
-    for (size_t i = ledger->job_count; i-- > 0;)
-        if (strcmp(ledger->jobs[i].job->id, job->id) == 0 ? !is_same_work(&ledger->jobs[i], &added) : clean)
-            withdraw_at(ledger, i);
-    const struct job *current = ledger->current;
+    for (size_t i = pending->job_count; i-- > 0;)
+        if (strcmp(pending->jobs[i].job->id, job->id) == 0 ? !is_same_work(&pending->jobs[i], &added) : clean)
+            withdraw_at(pending, i);
+    const struct job *current = pending->current;
     if (current && strcmp(current->id, job->id) == 0 &&
         memcmp(&current->target, &job->target, sizeof job->target) == 0)
         return;
-    if (ledger->job_count == LIVE_JOBS_MAX)
-        withdraw_at(ledger, 0);
-    ledger->jobs[ledger->job_count++] = added;
-    ledger->current = job_retain(job);
+    if (pending->job_count == LIVE_JOBS_MAX)
+        withdraw_at(pending, 0);
+    pending->jobs[pending->job_count++] = added;
+    pending->current = job_retain(job);
 }
 
-void ledger_withdraw(struct ledger *ledger, const char *id)
+void pending_withdraw(struct pending *pending, const char *id)
 {
-    for (size_t i = ledger->job_count; i-- > 0;)
-        if (!id || strcmp(ledger->jobs[i].job->id, id) == 0)
-            withdraw_at(ledger, i);
+    for (size_t i = pending->job_count; i-- > 0;)
+        if (!id || strcmp(pending->jobs[i].job->id, id) == 0)
+            withdraw_at(pending, i);
 }
 
-bool ledger_has_job(const struct ledger *ledger, const struct job *job)
+bool pending_has_job(const struct pending *pending, const struct job *job)
 {
-    for (size_t i = 0; i < ledger->job_count; i++)
-        if (ledger->jobs[i].job == job)
+    for (size_t i = 0; i < pending->job_count; i++)
+        if (pending->jobs[i].job == job)
             return true;
     return false;
 }
 
-bool ledger_add_share(struct ledger *ledger, const struct share *share, uint64_t request, double now)
+bool pending_add_share(struct pending *pending, const struct share *share, uint64_t request, double now)
 {
-    if (ledger->pending_count == PENDING_SHARES_MAX)
+    if (pending->share_count == PENDING_SHARES_MAX)
         return false;
-    ledger->pending[ledger->pending_count++] =
-        (struct pending){job_retain(share->job), request, share->worker, now};
+    pending->shares[pending->share_count++] =
+        (struct pending_share){job_retain(share->job), request, share->worker, now};
     return true;
 }
 
-bool ledger_take_share(struct ledger *ledger, const char *job_id, uint64_t request, struct pending *taken)
+bool pending_take_share(struct pending *pending, const char *job_id, uint64_t request,
+                        struct pending_share *taken)
 {
-    for (size_t i = 0; i < ledger->pending_count; i++) {
-        struct pending *pending = &ledger->pending[i];
-        if (job_id ? strcmp(pending->job->id, job_id) == 0 : pending->request == request) {
-            *taken = *pending;
-            memmove(pending, pending + 1, (--ledger->pending_count - i) * sizeof *pending);
+    for (size_t i = 0; i < pending->share_count; i++) {
+        struct pending_share *share = &pending->shares[i];
+        if (job_id ? strcmp(share->job->id, job_id) == 0 : share->request == request) {
+            *taken = *share;
+            memmove(share, share + 1, (--pending->share_count - i) * sizeof *share);
             return true;
         }
     }

@@ -19,7 +19,7 @@ static void end(struct session *session, enum ending ending, const char *reason)
         return;
     session->ending = ending;
     fail(&session->reason, "%s", reason);
-    ledger_withdraw(&session->ledger, NULL);
+    pending_withdraw(&session->pending, NULL);
     session->setup.changed(session->setup.context);
 }
 
@@ -32,7 +32,7 @@ struct verdict verdict_of(enum outcome outcome, const char *reason, const struct
                             .work = target_work(&job->target)};
 }
 
-static void settle(struct session *session, const struct pending *share, enum outcome outcome,
+static void settle(struct session *session, const struct pending_share *share, enum outcome outcome,
                    const char *reason)
 {
     struct verdict verdict = verdict_of(outcome, reason, share->job, share->worker);
@@ -43,8 +43,8 @@ static void settle(struct session *session, const struct pending *share, enum ou
 
 static void abandon_oldest_share(struct session *session, const char *reason)
 {
-    struct pending share;
-    if (ledger_take_share(&session->ledger, NULL, session->ledger.pending[0].request, &share))
+    struct pending_share share;
+    if (pending_take_share(&session->pending, NULL, session->pending.shares[0].request, &share))
         settle(session, &share, OUTCOME_UNANSWERED, reason);
 }
 
@@ -69,12 +69,12 @@ static void end_for_rejects(struct session *session, const struct puzzle *puzzle
 
 static void take_answer(struct session *session, const struct event *event, const char *reason)
 {
-    struct pending share;
-    if (!ledger_take_share(&session->ledger, event->job_id, event->request, &share))
+    struct pending_share share;
+    if (!pending_take_share(&session->pending, event->job_id, event->request, &share))
         return;
     session->unanswered_run = 0;
     enum outcome outcome = event->outcome;
-    bool replaced = share.job != session->ledger.current;
+    bool replaced = share.job != session->pending.current;
     if (outcome == OUTCOME_REJECTED && replaced && !*reason) // all that eth-proxy says of a late share
         outcome = OUTCOME_STALE;
 
@@ -92,13 +92,13 @@ static void take_answer(struct session *session, const struct event *event, cons
 // Whoever can write to the connection could otherwise take the rig away.
 static void take_redirect(struct session *session, const struct event *event)
 {
-    const struct talk *talk = session->talk;
-    struct address to = *event->address.host ? event->address : talk->address;
-    to.port = event->address.port ? event->address.port : talk->address.port;
+    const struct dialect_state *state = session->state;
+    struct address to = *event->address.host ? event->address : state->address;
+    to.port = event->address.port ? event->address.port : state->address.port;
     char text[ADDRESS_TEXT_SIZE];
     struct error sentence;
     fail(&sentence, "the pool asked for a reconnection to %s", address_format(text, &to));
-    if (talk->settings->allow_redirect || strcasecmp(to.host, talk->pool->address.host) == 0) {
+    if (state->settings->allow_redirect || strcasecmp(to.host, state->pool->address.host) == 0) {
         session->redirect = to;
         session->redirect_wait = event->wait;
         end(session, ENDING_REDIRECTED, sentence.text);
@@ -152,7 +152,7 @@ static void on_event(void *context, const struct event *event)
     double now = clock_now();
     struct error said;
     fail(&said, "%s", event->text ? event->text : "");
-    hide_password(said.text, session->talk->pool->password);
+    hide_password(said.text, session->state->pool->password);
 
     switch (event->kind) {
     case EVENT_SEND:
@@ -171,13 +171,13 @@ static void on_event(void *context, const struct event *event)
         session->extranonce_in_doubt = event->kind == EVENT_ASKED_EXTRANONCE;
         break;
     case EVENT_JOB:
-        ledger_add_job(&session->ledger, event->job, event->clean);
+        pending_add_job(&session->pending, event->job, event->clean);
         session->job_at = now;
         note_change(session, now);
         count_burst(session);
         break;
     case EVENT_CANCEL:
-        ledger_withdraw(&session->ledger, event->job_id);
+        pending_withdraw(&session->pending, event->job_id);
         note_change(session, now);
         break;
     case EVENT_ANSWER:
@@ -211,7 +211,7 @@ static void on_opened(void *context, const char *route)
     struct session *session = context;
     snprintf(session->route, sizeof session->route, "%s", route);
     session->opened_at = clock_now();
-    session->talk->dialect->open(session->talk);
+    session->state->dialect->open(session->state);
 }
 
 static void on_line(void *context, const char *line, size_t size)
@@ -219,7 +219,7 @@ static void on_line(void *context, const char *line, size_t size)
     struct session *session = context;
     session->heard_at = clock_now();
     if (!session->ending)
-        talk_receive(session->talk, line, size);
+        dialect_receive(session->state, line, size);
 }
 
 static void on_failed(void *context, const char *reason)
@@ -232,15 +232,15 @@ struct session *session_open(const struct session_setup *setup)
     struct session *session = must(calloc(1, sizeof *session));
     session->setup = *setup;
     session->next_request = FIRST_SHARE_REQUEST;
-    struct talk *talk = session->talk = talk_create(&setup->talk);
-    talk->emit = on_event;
-    talk->context = session;
+    struct dialect_state *state = session->state = dialect_state_create(&setup->state);
+    state->emit = on_event;
+    state->context = session;
     session->connection = connection_open(&(struct connection_setup){
         .loop = setup->loop,
-        .pool = talk->pool,
-        .address = &talk->address,
+        .pool = state->pool,
+        .address = &state->address,
         .tls = setup->tls,
-        .timeout = talk->settings->connect_timeout,
+        .timeout = state->settings->connect_timeout,
         .opened = on_opened,
         .line = on_line,
         .failed = on_failed,
@@ -251,15 +251,15 @@ struct session *session_open(const struct session_setup *setup)
 
 struct job *session_job(const struct session *session)
 {
-    return session->logged_in_at ? session->ledger.current : NULL;
+    return session->logged_in_at ? session->pending.current : NULL;
 }
 
 bool session_submit(struct session *session, const struct share *share)
 {
-    if (!ledger_has_job(&session->ledger, share->job))
+    if (!pending_has_job(&session->pending, share->job))
         return false;
-    if (ledger_add_share(&session->ledger, share, session->next_request, clock_now())) {
-        session->talk->dialect->submit(session->talk, share, session->next_request++);
+    if (pending_add_share(&session->pending, share, session->next_request, clock_now())) {
+        session->state->dialect->submit(session->state, share, session->next_request++);
     } else {
         struct verdict verdict =
             verdict_of(OUTCOME_DROPPED, "too many shares wait for an answer", share->job, share->worker);
@@ -268,15 +268,24 @@ bool session_submit(struct session *session, const struct share *share)
     return true;
 }
 
+void session_refuse_job(struct session *session, const struct job *job, const char *reason)
+{
+    if (!pending_has_job(&session->pending, job))
+        return;
+    struct error error;
+    fail(&error, "its job cannot be mined here: %s", reason);
+    end(session, ENDING_UNUSABLE, error.text);
+}
+
 void session_report_rate(struct session *session, double hashes_a_second)
 {
-    if (session->talk->dialect->report_rate)
-        session->talk->dialect->report_rate(session->talk, hashes_a_second, clock_now());
+    if (session->state->dialect->report_rate)
+        session->state->dialect->report_rate(session->state, hashes_a_second, clock_now());
 }
 
 static void check_login(struct session *session, double now)
 {
-    double timeout = session->talk->settings->connect_timeout;
+    double timeout = session->state->settings->connect_timeout;
     if (session->setup.guessing && !session->recognised)
         timeout = fmin(timeout, GUESS_SECONDS);
     if (now < session->opened_at + timeout)
@@ -285,7 +294,7 @@ static void check_login(struct session *session, double now)
     fail(&reason, "the login had no answer within %g s", timeout);
     if (session->heard_at && !session->recognised)
         fail(&reason, "%s, and what came was not %s: check the port and --algo", reason.text,
-             session->talk->dialect->name);
+             session->state->dialect->name);
     else if (!session->heard_at && !session->setup.tls)
         fail(&reason, "%s; if that goes on, " TLS_ON_ADVICE, reason.text);
     end(session, ENDING_FAILED, reason.text);
@@ -294,12 +303,12 @@ static void check_login(struct session *session, double now)
 // A pool that still talks may lose an answer now and then. One that has said nothing since is gone.
 static void check_shares(struct session *session, double now)
 {
-    const struct ledger *ledger = &session->ledger;
-    double timeout = session->talk->settings->submit_timeout;
-    while (ledger->pending_count > 0 && now >= ledger->pending[0].sent_at + timeout) {
+    const struct pending *pending = &session->pending;
+    double timeout = session->state->settings->submit_timeout;
+    while (pending->share_count > 0 && now >= pending->shares[0].sent_at + timeout) {
         struct error reason;
         fail(&reason, "shares had no answer within %g s", timeout);
-        if (++session->unanswered_run >= UNANSWERED_RUN_MAX || session->heard_at < ledger->pending[0].sent_at)
+        if (++session->unanswered_run >= UNANSWERED_RUN_MAX || session->heard_at < pending->shares[0].sent_at)
             end(session, ENDING_UNANSWERED, reason.text);
         abandon_oldest_share(session, "the pool did not answer in time");
     }
@@ -307,12 +316,12 @@ static void check_shares(struct session *session, double now)
 
 static void check_jobs(struct session *session, double now)
 {
-    double timeout = session->talk->settings->job_timeout;
+    double timeout = session->state->settings->job_timeout;
     if (now < session->job_at + timeout)
         return;
     struct error reason;
     fail(&reason, "no job that can be mined came for %g s%s", timeout,
-         session->talk->held ? ": the pool sent one, but no target for it" : "");
+         session->state->held ? ": the pool sent one, but no target for it" : "");
     end(session, ENDING_FAILED, reason.text);
 }
 
@@ -329,10 +338,10 @@ void session_tick(struct session *session, double now)
 
 void session_destroy(struct session *session)
 {
-    ledger_withdraw(&session->ledger, NULL);
-    while (session->ledger.pending_count > 0)
+    pending_withdraw(&session->pending, NULL);
+    while (session->pending.share_count > 0)
         abandon_oldest_share(session, "the connection ended first");
     connection_destroy(session->connection);
-    talk_destroy(session->talk);
+    dialect_state_destroy(session->state);
     free(session);
 }

@@ -13,6 +13,7 @@ enum ending {
     ENDING_REFUSED,    // the login
     ENDING_REJECTS,    // a run of them
     ENDING_UNANSWERED, // shares
+    ENDING_UNUSABLE,   // its job cannot be mined on this rig
     ENDING_REDIRECTED,
     ENDING_LACKS_PERSONAL,
 };
@@ -21,8 +22,8 @@ enum ending {
 struct session_setup {
     uv_loop_t *loop;
     SSL_CTX *tls;
-    struct talk talk; // all but its callback
-    bool guessing;    // the dialect may be the wrong one, which some pools meet with silence
+    struct dialect_state state; // all but its callback
+    bool guessing;              // the dialect may be the wrong one, which some pools meet with silence
 
     // The session has logged in, has another job, or has ended.
     void (*changed)(void *context);
@@ -35,8 +36,8 @@ struct session_setup {
 struct session {
     struct session_setup setup;
     struct connection *connection;
-    struct talk *talk;
-    struct ledger ledger;
+    struct dialect_state *state;
+    struct pending pending;
     char route[ADDRESS_TEXT_SIZE + 64];
 
     double opened_at, logged_in_at, heard_at;
@@ -62,6 +63,9 @@ struct job *session_job(const struct session *session);
 
 // Returns false, having done nothing, where the share's job is not a live one of this session.
 bool session_submit(struct session *session, const struct share *share);
+
+// Ends the session if the job is a live one of it.
+void session_refuse_job(struct session *session, const struct job *job, const char *reason);
 
 void session_report_rate(struct session *session, double hashes_a_second);
 

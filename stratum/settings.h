@@ -45,6 +45,8 @@ struct pool_settings {
     enum ethereum_dialect ethereum_dialect;
     bool no_extranonce_subscribe; // a few pools hang up on mining.extranonce.subscribe
     char user[LOGIN_SIZE], password[LOGIN_SIZE], worker[LOGIN_SIZE];
+    bool user_is_whole; // no dot in it sets off a worker's name
+    bool user_is_key;   // it is a secret, like the password
 };
 
 struct stratum_settings {
@@ -55,4 +57,6 @@ struct stratum_settings {
     double connect_timeout, job_timeout, submit_timeout, retry_primary; // seconds
     struct pool_settings pools[POOLS_MAX];                              // in order of preference
     size_t pool_count;
+    bool protocol_dump;        // log every line to and from a pool
+    char state_dir[PATH_SIZE]; // for what is remembered about pools; empty for nowhere
 };

@@ -6,7 +6,7 @@
 enum { PREFIX_DIGITS_MAX = 12, CODE_LOGGED_IN = 0, CODE_ACCEPTED = 1 };
 
 struct beam {
-    struct talk talk;
+    struct dialect_state state;
     bool logged_in;
     struct prefix prefix;
     bool prefix_from_job; // which outranks the login's, even where the job came first
@@ -30,24 +30,24 @@ static bool read_number(const json_t *message, const char *key, uint64_t *number
     return true;
 }
 
-static void beam_open(struct talk *talk)
+static void beam_open(struct dialect_state *state)
 {
-    const char *password = talk->pool->password; // a node has no use for it; Miningcore reads settings there
-    talk_send(talk,
-              json_pack("{ss ss ss so ss ss*}", "jsonrpc", "2.0", "id", "login", "method", "login", "api_key",
-                        talk_login(talk), "agent", talk_agent(), "pass", *password ? password : NULL));
+    const char *password = state->pool->password; // a node has no use for it; Miningcore reads settings there
+    dialect_send(state, json_pack("{ss ss ss so ss ss*}", "jsonrpc", "2.0", "id", "login", "method", "login",
+                                  "api_key", dialect_login(state), "agent", dialect_agent(), "pass",
+                                  *password ? password : NULL));
 }
 
 static void publish_held(struct beam *beam)
 {
-    struct job *job = beam->talk.held;
+    struct job *job = beam->state.held;
     if (!job || !beam->logged_in)
         return;
-    beam->talk.held = NULL;
-    if (beam->talk.settings->follows_height && beam->has_height)
+    beam->state.held = NULL;
+    if (beam->state.settings->follows_height && beam->has_height)
         job->puzzle.algo = algo_of_beam(job->height, beam->forks);
     set_prefix(job, &beam->prefix);
-    talk_publish(&beam->talk, job, false);
+    dialect_publish_job(&beam->state, job, false);
 }
 
 static bool read_any_prefix(struct prefix *prefix, const json_t *message, struct error *error)
@@ -69,17 +69,17 @@ static bool read_target(struct job *job, const json_t *message, struct error *er
 
 static void take_job(struct beam *beam, const json_t *message)
 {
-    struct job *job = job_create(beam->talk.settings->algo);
+    struct job *job = job_create(beam->state.settings->algo);
     struct error error;
     if (!read_job_id(job, text_of(message, "id"), &error) ||
         !read_hex("input", text_of(message, "input"), job->puzzle.header, job->puzzle.header_size, &error) ||
         !read_target(job, message, &error) || !read_any_prefix(&beam->prefix, message, &error)) {
-        talk_skip(&beam->talk, job, &error);
+        dialect_skip_job(&beam->state, job, &error);
         return;
     }
     beam->prefix_from_job |= text_of(message, "nonceprefix") != NULL;
     beam->has_height = read_number(message, "height", &job->height);
-    talk_hold(&beam->talk, job);
+    dialect_hold_job(&beam->state, job);
     publish_held(beam);
 }
 
@@ -87,16 +87,16 @@ static void take_login(struct beam *beam, const json_t *message, json_int_t code
 {
     struct error error;
     if (code != CODE_LOGGED_IN) {
-        talk_say(&beam->talk, EVENT_REFUSED, "%s (code %lld)", description, code);
+        dialect_report(&beam->state, EVENT_REFUSED, "%s (code %lld)", description, code);
     } else if (!beam->prefix_from_job && !read_any_prefix(&beam->prefix, message, &error)) {
-        EMIT(&beam->talk, EVENT_BROKEN, .text = error.text);
+        EMIT(&beam->state, EVENT_BROKEN, .text = error.text);
     } else {
         // A server that names only the first fork is older than the second. One that names none is past both.
         if (read_number(message, "forkheight", &beam->forks.second))
             beam->forks.third = UINT64_MAX;
         read_number(message, "forkheight2", &beam->forks.third);
         beam->logged_in = true;
-        EMIT(&beam->talk, EVENT_LOGGED_IN);
+        EMIT(&beam->state, EVENT_LOGGED_IN);
         publish_held(beam);
     }
 }
@@ -122,11 +122,11 @@ static void take_result(struct beam *beam, const json_t *message)
     const json_t *member = json_object_get(message, "code");
     json_int_t code = json_integer_value(member);
     if (!json_is_integer(member))
-        talk_say(&beam->talk, EVENT_WARNING, "skipped a result without a code");
+        dialect_report(&beam->state, EVENT_WARNING, "skipped a result without a code");
     else if (!beam->logged_in)
         take_login(beam, message, code, description ? description : "no reason given");
     else if (id)
-        EMIT(&beam->talk, EVENT_ANSWER, .job_id = id, .outcome = outcome_of(code),
+        EMIT(&beam->state, EVENT_ANSWER, .job_id = id, .outcome = outcome_of(code),
              .text = description && code != CODE_ACCEPTED ? description : "");
 }
 
@@ -135,38 +135,38 @@ static void take_rpc_error(struct beam *beam, const json_t *message)
 {
     struct reply reply = reply_read(message);
     if (!beam->logged_in && *reply.reason.text)
-        EMIT(&beam->talk, EVENT_REFUSED, .text = reply.reason.text);
+        EMIT(&beam->state, EVENT_REFUSED, .text = reply.reason.text);
 }
 
-static void take_cancel(struct talk *talk, const char *id)
+static void take_cancel(struct dialect_state *state, const char *id)
 {
-    if (talk->held && strcmp(talk->held->id, id) == 0)
-        talk_hold(talk, NULL);
-    EMIT(talk, EVENT_CANCEL, .job_id = id);
+    if (state->held && strcmp(state->held->id, id) == 0)
+        dialect_hold_job(state, NULL);
+    EMIT(state, EVENT_CANCEL, .job_id = id);
 }
 
-static void beam_receive(struct talk *talk, const json_t *message)
+static void beam_receive(struct dialect_state *state, const json_t *message)
 {
     const char *method = text_of(message, "method"), *id = text_of(message, "id");
     if (!method)
-        take_rpc_error((struct beam *)talk, message);
+        take_rpc_error((struct beam *)state, message);
     else if (strcmp(method, "job") == 0)
-        take_job((struct beam *)talk, message);
+        take_job((struct beam *)state, message);
     else if (strcmp(method, "result") == 0)
-        take_result((struct beam *)talk, message);
+        take_result((struct beam *)state, message);
     else if (strcmp(method, "cancel") == 0 && id)
-        take_cancel(talk, id);
+        take_cancel(state, id);
 }
 
-static void beam_submit(struct talk *talk, const struct share *share, uint64_t request)
+static void beam_submit(struct dialect_state *state, const struct share *share, uint64_t request)
 {
     (void)request;
     const struct proof *proof = &share->proof;
     char nonce[HEX_SIZE(NONCE_MAX)], output[HEX_SIZE(SOLUTION_MAX)];
     hex_encode(nonce, proof->puzzle.nonce, proof->puzzle.algo->nonce_size);
     hex_encode(output, proof->solution, proof->puzzle.algo->solution_size);
-    talk_send(talk, json_pack("{ss ss ss ss ss}", "jsonrpc", "2.0", "id", share->job->id, "method",
-                              "solution", "nonce", nonce, "output", output));
+    dialect_send(state, json_pack("{ss ss ss ss ss}", "jsonrpc", "2.0", "id", share->job->id, "method",
+                                  "solution", "nonce", nonce, "output", output));
 }
 
 const struct dialect beam_dialect = {

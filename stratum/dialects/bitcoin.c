@@ -19,7 +19,7 @@ struct bitcoin {
     struct extranonce extranonce;
 };
 
-static bool read_extranonce(struct talk *talk, const json_t *list, size_t at, struct error *error)
+static bool read_extranonce(struct dialect_state *state, const json_t *list, size_t at, struct error *error)
 {
     struct extranonce read;
     const json_t *member = json_array_get(list, at + 1);
@@ -29,20 +29,20 @@ static bool read_extranonce(struct talk *talk, const json_t *list, size_t at, st
     if (!json_is_number(member) || size < 0 || size > EXTRANONCE_MAX || size != (unsigned)size)
         return fail(error, "the pool's extranonce2 size is not a whole number from 0 to %d", EXTRANONCE_MAX);
     read.second_size = (size_t)size;
-    ((struct bitcoin *)talk)->extranonce = read;
+    ((struct bitcoin *)state)->extranonce = read;
     return true;
 }
 
-static bool subscribed(struct talk *talk, const json_t *result, struct error *error)
+static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
 {
-    return read_extranonce(talk, result, 1, error);
+    return read_extranonce(state, result, 1, error);
 }
 
-static void take_extranonce(struct talk *talk, const json_t *params)
+static void take_extranonce(struct dialect_state *state, const json_t *params)
 {
     struct error error;
-    if (!read_extranonce(talk, params, 0, &error))
-        talk_say(talk, EVENT_WARNING, "skipped mining.set_extranonce: %s", error.text);
+    if (!read_extranonce(state, params, 0, &error))
+        dialect_report(state, EVENT_WARNING, "skipped mining.set_extranonce: %s", error.text);
 }
 
 // The wire has each 4-byte word of the header the other way round.
@@ -88,10 +88,10 @@ static bool read_branches(struct coinbase *coinbase, const json_t *branches, str
     return true;
 }
 
-static void take_job(struct talk *talk, const json_t *params)
+static void take_job(struct dialect_state *state, const json_t *params)
 {
-    struct bitcoin *bitcoin = (struct bitcoin *)talk;
-    struct job *job = job_create(talk->settings->algo);
+    struct bitcoin *bitcoin = (struct bitcoin *)state;
+    struct job *job = job_create(state->settings->algo);
     uint8_t *header = job->puzzle.header;
     struct error error;
     if (!read_job_id(job, text_in(params, ID), &error) ||
@@ -101,38 +101,38 @@ static void take_job(struct talk *talk, const json_t *params)
         !read_words("bits field", text_in(params, BITS), header + BITCOIN_BITS_AT, 4, &error) ||
         !read_coinbase(&job->coinbase, &bitcoin->extranonce, params, &error) ||
         !read_branches(&job->coinbase, json_array_get(params, BRANCHES), &error)) {
-        talk_skip(talk, job, &error);
+        dialect_skip_job(state, job, &error);
         return;
     }
     rpc_set_target(&bitcoin->rpc, job);
-    talk_publish(talk, job, json_is_true(json_array_get(params, CLEAN)));
+    dialect_publish_job(state, job, json_is_true(json_array_get(params, CLEAN)));
 }
 
-static void bitcoin_open(struct talk *talk)
+static void bitcoin_open(struct dialect_state *state)
 {
     static const struct rpc_method methods[] = {{"mining.notify", take_job},
                                                 {"mining.set_difficulty", rpc_take_difficulty},
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
     static const struct rpc_rules rules = {subscribed, methods};
-    rpc_subscribe(talk, &rules, json_pack("[s]", talk_agent()));
+    rpc_subscribe(state, &rules, json_pack("[s]", dialect_agent()));
 }
 
-static void bitcoin_submit(struct talk *talk, const struct share *share, uint64_t request)
+static void bitcoin_submit(struct dialect_state *state, const struct share *share, uint64_t request)
 {
     const struct puzzle *puzzle = &share->proof.puzzle;
     uint8_t extranonce2[EXTRANONCE_MAX];
     char text[HEX_SIZE(32)];
     job_extranonce2_at(share->job, share->spot, extranonce2);
     hex_encode(text, extranonce2, share->job->coinbase.extranonce2_size);
-    json_t *params = json_pack("[ossoo]", talk_login(talk), share->job->id, text,
+    json_t *params = json_pack("[ossoo]", dialect_login(state), share->job->id, text,
                                write_word(puzzle->header + BITCOIN_TIME_AT), write_word(puzzle->nonce));
     for (size_t at = 0; at < puzzle->algo->solution_size; at += 4) // Momentum's two birthdays
         json_array_append_new(params, write_word(share->proof.solution + at));
-    rpc_request(talk, request, "mining.submit", params);
+    rpc_request(state, request, "mining.submit", params);
     if (bitcoin_is_block(puzzle, &share->hash))
-        talk_say(talk, EVENT_MESSAGE, "a share is also a block: its proof-of-work hash is %s",
-                 hex_encode(text, share->hash.bytes, sizeof share->hash.bytes));
+        dialect_report(state, EVENT_MESSAGE, "a share is also a block: its proof-of-work hash is %s",
+                       hex_encode(text, share->hash.bytes, sizeof share->hash.bytes));
 }
 
 const struct dialect bitcoin_dialect = {

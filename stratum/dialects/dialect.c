@@ -26,76 +26,76 @@ const struct dialect *dialect_next(const struct algo *algo, const struct pool_se
     return NULL;
 }
 
-struct talk *talk_create(const struct talk *setup)
+struct dialect_state *dialect_state_create(const struct dialect_state *setup)
 {
-    struct talk *talk = must(calloc(1, setup->dialect->state_size));
-    *talk = *setup;
-    return talk;
+    struct dialect_state *state = must(calloc(1, setup->dialect->state_size));
+    *state = *setup;
+    return state;
 }
 
-void talk_receive(struct talk *talk, const char *line, size_t size)
+void dialect_receive(struct dialect_state *state, const char *line, size_t size)
 {
     json_error_t error;
     json_t *message = json_loadb(line, size, 0, &error);
     if (json_is_object(message))
-        talk->dialect->receive(talk, message);
+        state->dialect->receive(state, message);
     else
-        talk_say(talk, EVENT_WARNING, "skipped a line that is no JSON object%s%s", message ? "" : ": ",
-                 message ? "" : error.text);
+        dialect_report(state, EVENT_WARNING, "skipped a line that is no JSON object%s%s", message ? "" : ": ",
+                       message ? "" : error.text);
     json_decref(message);
 }
 
-void talk_destroy(struct talk *talk)
+void dialect_state_destroy(struct dialect_state *state)
 {
-    job_release(talk->held);
-    free(talk);
+    job_release(state->held);
+    free(state);
 }
 
-void talk_say(struct talk *talk, enum event_kind kind, const char *format, ...)
+void dialect_report(struct dialect_state *state, enum event_kind kind, const char *format, ...)
 {
     struct error sentence;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(sentence.text, sizeof sentence.text, format, arguments);
     va_end(arguments);
-    EMIT(talk, kind, .text = sentence.text);
+    EMIT(state, kind, .text = sentence.text);
 }
 
-void talk_send(struct talk *talk, json_t *message)
+void dialect_send(struct dialect_state *state, json_t *message)
 {
-    EMIT(talk, EVENT_SEND, .message = must(message));
+    EMIT(state, EVENT_SEND, .message = must(message));
     json_decref(message);
 }
 
-void talk_publish(struct talk *talk, struct job *job, bool clean)
+void dialect_publish_job(struct dialect_state *state, struct job *job, bool clean)
 {
-    EMIT(talk, EVENT_JOB, .job = job, .clean = clean);
+    EMIT(state, EVENT_JOB, .job = job, .clean = clean);
     job_release(job);
 }
 
-void talk_skip(struct talk *talk, struct job *job, const struct error *reason)
+void dialect_skip_job(struct dialect_state *state, struct job *job, const struct error *reason)
 {
-    talk_say(talk, EVENT_WARNING, "skipped a job: %s", reason->text);
+    dialect_report(state, EVENT_WARNING, "skipped a job: %s", reason->text);
     job_release(job);
 }
 
-void talk_hold(struct talk *talk, struct job *job)
+void dialect_hold_job(struct dialect_state *state, struct job *job)
 {
-    job_release(talk->held);
-    talk->held = job;
+    job_release(state->held);
+    state->held = job;
 }
 
-json_t *talk_login(const struct talk *talk)
+json_t *dialect_login(const struct dialect_state *state)
 {
-    return json_sprintf("%s%s%s", talk->pool->user, *talk->pool->worker ? "." : "", talk->pool->worker);
+    return json_sprintf("%s%s%s", state->pool->user, *state->pool->worker ? "." : "", state->pool->worker);
 }
 
-const char *talk_password(const struct talk *talk)
+const char *dialect_password(const struct dialect_state *state)
 {
-    return *talk->pool->password ? talk->pool->password : "x";
+    return *state->pool->password ? state->pool->password : "x";
 }
 
-const char *talk_agent(void)
+const char *dialect_agent(void)
 {
     return "adit/" ADIT_VERSION;
 }

@@ -3,7 +3,10 @@
 
 #include <jansson.h>
 
-#include "stratum/failover.h"
+#include "gpu/base/error.h"
+#include "gpu/pow/job.h"
+#include "stratum/events.h"
+#include "stratum/settings.h"
 
 enum event_kind {
     EVENT_SEND,       // message
@@ -38,7 +41,7 @@ struct event {
 };
 
 // One connection's conversation, and the first member of each dialect's own state.
-struct talk {
+struct dialect_state {
     const struct dialect *dialect;
     const struct stratum_settings *settings;
     const struct pool_settings *pool;
@@ -57,11 +60,11 @@ struct dialect {
     enum ethereum_dialect ethereum_dialect;
     size_t state_size;
 
-    void (*open)(struct talk *talk);
-    void (*receive)(struct talk *talk, const json_t *message);
+    void (*open)(struct dialect_state *state);
+    void (*receive)(struct dialect_state *state, const json_t *message);
     // `request` is the id for the message, where the dialect gives shares ids of their own.
-    void (*submit)(struct talk *talk, const struct share *share, uint64_t request);
-    void (*report_rate)(struct talk *talk, double hashes_a_second, double now); // may be NULL
+    void (*submit)(struct dialect_state *state, const struct share *share, uint64_t request);
+    void (*report_rate)(struct dialect_state *state, double hashes_a_second, double now); // may be NULL
 };
 
 // The requests of a login have ids below this one.
@@ -73,26 +76,27 @@ extern const struct dialect beam_dialect, zcash_dialect, bitcoin_dialect, niceha
 const struct dialect *dialect_next(const struct algo *algo, const struct pool_settings *pool,
                                    const struct dialect *after);
 
-struct talk *talk_create(const struct talk *setup);
-void talk_receive(struct talk *talk, const char *line, size_t size);
-void talk_destroy(struct talk *talk);
+struct dialect_state *dialect_state_create(const struct dialect_state *setup);
+void dialect_receive(struct dialect_state *state, const char *line, size_t size);
+void dialect_state_destroy(struct dialect_state *state);
 
 // For the dialects.
 
-#define EMIT(talk, ...) (talk)->emit((talk)->context, &(struct event){.kind = __VA_ARGS__})
+#define EMIT(state, ...) (state)->emit((state)->context, &(struct event){.kind = __VA_ARGS__})
 
-void talk_say(struct talk *talk, enum event_kind kind, const char *format, ...) PRINTF_LIKE(3);
+void dialect_report(struct dialect_state *state, enum event_kind kind, const char *format, ...)
+    PRINTF_LIKE(3);
 
 // These take over the caller's reference.
-void talk_send(struct talk *talk, json_t *message);
-void talk_publish(struct talk *talk, struct job *job, bool clean);
-void talk_skip(struct talk *talk, struct job *job, const struct error *reason);
-void talk_hold(struct talk *talk, struct job *job);
+void dialect_send(struct dialect_state *state, json_t *message);
+void dialect_publish_job(struct dialect_state *state, struct job *job, bool clean);
+void dialect_skip_job(struct dialect_state *state, struct job *job, const struct error *reason);
+void dialect_hold_job(struct dialect_state *state, struct job *job);
 
 // A new reference to USER, or USER.WORKER where the operator named a worker.
-json_t *talk_login(const struct talk *talk);
-const char *talk_password(const struct talk *talk);
-const char *talk_agent(void);
+json_t *dialect_login(const struct dialect_state *state);
+const char *dialect_password(const struct dialect_state *state);
+const char *dialect_agent(void);
 
 // NULL where the element is missing or no string.
 const char *text_in(const json_t *array, size_t index);

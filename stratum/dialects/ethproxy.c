@@ -7,26 +7,31 @@
 #include "stratum/dialects/rpc.h"
 
 enum { REQUEST_LOGIN = 1, REQUEST_WORK, REQUEST_RATE };
-enum { SECONDS_BETWEEN_RATES = 60 };
+enum { SECONDS_BETWEEN_RATES = 60, ADDRESS_LENGTH = 42 };
 
 struct ethproxy {
-    struct talk talk;
+    struct dialect_state state;
     bool logged_in;
     struct known_seed known;
     double next_rate_at;
 };
 
-// Pools take a bare wallet, so WALLET.rig is split unless the operator named the worker apart.
+// Pools take a bare wallet, so WALLET.rig is split, unless the operator named the worker apart. The dots of
+// an e-mail address are its own.
 static const char *worker_dot(const struct pool_settings *pool)
 {
-    return *pool->worker ? NULL : strchr(pool->user, '.');
+    const char *dot = strchr(pool->user, '.');
+    if (!dot || *pool->worker || pool->user_is_whole)
+        return NULL;
+    bool after_address = strncasecmp(pool->user, "0x", 2) == 0 && dot - pool->user == ADDRESS_LENGTH;
+    return after_address || !strchr(pool->user, '@') ? dot : NULL;
 }
 
-static void call(struct talk *talk, uint64_t id, const char *method, json_t *params)
+static void call(struct dialect_state *state, uint64_t id, const char *method, json_t *params)
 {
-    const char *dot = worker_dot(talk->pool), *worker = dot ? dot + 1 : talk->pool->worker;
-    talk_send(talk, json_pack("{sI ss ss so ss*}", "id", (json_int_t)id, "jsonrpc", "2.0", "method", method,
-                              "params", params, "worker", *worker ? worker : NULL));
+    const char *dot = worker_dot(state->pool), *worker = dot ? dot + 1 : state->pool->worker;
+    dialect_send(state, json_pack("{sI ss ss so ss*}", "id", (json_int_t)id, "jsonrpc", "2.0", "method",
+                                  method, "params", params, "worker", *worker ? worker : NULL));
 }
 
 static json_t *write_hex(const uint8_t *bytes, size_t size)
@@ -35,45 +40,45 @@ static json_t *write_hex(const uint8_t *bytes, size_t size)
     return json_sprintf("0x%s", hex_encode(text, bytes, size));
 }
 
-static void ethproxy_open(struct talk *talk)
+static void ethproxy_open(struct dialect_state *state)
 {
-    const char *user = talk->pool->user, *dot = worker_dot(talk->pool);
-    call(talk, REQUEST_LOGIN, "eth_submitLogin",
-         json_pack("[s%s]", user, dot ? (size_t)(dot - user) : strlen(user), talk_password(talk)));
+    const char *user = state->pool->user, *dot = worker_dot(state->pool);
+    call(state, REQUEST_LOGIN, "eth_submitLogin",
+         json_pack("[s%s]", user, dot ? (size_t)(dot - user) : strlen(user), dialect_password(state)));
 }
 
 // From `at` on, the list holds header, seed and target.
 static void take_job(struct ethproxy *ethproxy, const json_t *list, size_t at)
 {
-    struct talk *talk = &ethproxy->talk;
-    struct job *job = job_create(talk->settings->algo);
+    struct dialect_state *state = &ethproxy->state;
+    struct job *job = job_create(state->settings->algo);
     struct error error;
     if (!read_hex_target(&job->target, without_0x(text_in(list, at + 2)), &error) ||
         !read_ethash_puzzle(job, text_in(list, at), text_in(list, at + 1), &ethproxy->known, &error)) {
-        talk_skip(talk, job, &error);
+        dialect_skip_job(state, job, &error);
         return;
     }
     hex_encode(job->id, job->puzzle.header, job->puzzle.header_size);
     job->difficulty = target_work(&job->target) / job->puzzle.algo->difficulty_work;
     // Pools go on taking shares for the last few headers, and do not say when they stop.
-    talk_publish(talk, job, false);
+    dialect_publish_job(state, job, false);
 }
 
 static void take_login(struct ethproxy *ethproxy, const struct reply *reply)
 {
-    struct talk *talk = &ethproxy->talk;
+    struct dialect_state *state = &ethproxy->state;
     if (reply->outcome != OUTCOME_ACCEPTED) {
-        EMIT(talk, EVENT_REFUSED, .text = reply_reason(reply));
+        EMIT(state, EVENT_REFUSED, .text = reply_reason(reply));
         return;
     }
     ethproxy->logged_in = true;
-    EMIT(talk, EVENT_LOGGED_IN);
-    call(talk, REQUEST_WORK, "eth_getWork", json_array());
+    EMIT(state, EVENT_LOGGED_IN);
+    call(state, REQUEST_WORK, "eth_getWork", json_array());
 }
 
-static void ethproxy_receive(struct talk *talk, const json_t *message)
+static void ethproxy_receive(struct dialect_state *state, const json_t *message)
 {
-    struct ethproxy *ethproxy = (struct ethproxy *)talk;
+    struct ethproxy *ethproxy = (struct ethproxy *)state;
     const char *method = json_string_value(json_object_get(message, "method"));
     struct reply reply = reply_read(message);
     if (method) {
@@ -85,29 +90,29 @@ static void ethproxy_receive(struct talk *talk, const json_t *message)
         if (reply.id == REQUEST_LOGIN || *reply.reason.text)
             take_login(ethproxy, &reply);
     } else if (reply.id >= FIRST_SHARE_REQUEST) {
-        EMIT(talk, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome, .text = reply.reason.text);
+        EMIT(state, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome, .text = reply.reason.text);
     } else if (reply.id == REQUEST_WORK) {
-        talk_say(talk, EVENT_WARNING, "the pool has no job yet: %s", reply_reason(&reply));
+        dialect_report(state, EVENT_WARNING, "the pool has no job yet: %s", reply_reason(&reply));
     }
 }
 
-static void ethproxy_submit(struct talk *talk, const struct share *share, uint64_t request)
+static void ethproxy_submit(struct dialect_state *state, const struct share *share, uint64_t request)
 {
     const struct proof *proof = &share->proof;
-    call(talk, request, "eth_submitWork",
+    call(state, request, "eth_submitWork",
          json_pack("[ooo]", write_hex(proof->puzzle.nonce, 8), write_hex(proof->puzzle.header, 32),
                    write_hex(proof->solution, 32)));
 }
 
-static void ethproxy_report_rate(struct talk *talk, double hashes_a_second, double now)
+static void ethproxy_report_rate(struct dialect_state *state, double hashes_a_second, double now)
 {
-    struct ethproxy *ethproxy = (struct ethproxy *)talk;
+    struct ethproxy *ethproxy = (struct ethproxy *)state;
     if (!ethproxy->logged_in || now < ethproxy->next_rate_at || !(hashes_a_second >= 1))
         return;
     ethproxy->next_rate_at = now + SECONDS_BETWEEN_RATES;
-    call(talk, REQUEST_RATE, "eth_submitHashrate",
+    call(state, REQUEST_RATE, "eth_submitHashrate",
          json_pack("[oo]", json_sprintf("0x%" PRIx64, (uint64_t)fmin(hashes_a_second, 0x1p63)),
-                   write_hex(talk->rig_id.bytes, sizeof talk->rig_id.bytes)));
+                   write_hex(state->rig_id.bytes, sizeof state->rig_id.bytes)));
 }
 
 const struct dialect ethproxy_dialect = {

@@ -15,58 +15,58 @@ struct nicehash {
     struct known_seed known;
 };
 
-static bool read_extranonce(struct talk *talk, const char *text, struct error *error)
+static bool read_extranonce(struct dialect_state *state, const char *text, struct error *error)
 {
-    return read_prefix(&((struct nicehash *)talk)->extranonce, without_0x(text), EXTRANONCE_DIGITS_MAX,
+    return read_prefix(&((struct nicehash *)state)->extranonce, without_0x(text), EXTRANONCE_DIGITS_MAX,
                        error);
 }
 
-static bool subscribed(struct talk *talk, const json_t *result, struct error *error)
+static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
 {
     const char *version = text_in(json_array_get(result, 0), 2);
     if (!version || strcmp(version, NAME) != 0)
         return fail(error, "the answer to mining.subscribe does not name " NAME);
-    return read_extranonce(talk, text_in(result, 1), error);
+    return read_extranonce(state, text_in(result, 1), error);
 }
 
-static void take_extranonce(struct talk *talk, const json_t *params)
+static void take_extranonce(struct dialect_state *state, const json_t *params)
 {
     struct error error;
-    if (!read_extranonce(talk, text_in(params, 0), &error))
-        EMIT(talk, EVENT_BROKEN, .text = error.text);
+    if (!read_extranonce(state, text_in(params, 0), &error))
+        EMIT(state, EVENT_BROKEN, .text = error.text);
 }
 
-static void take_job(struct talk *talk, const json_t *params)
+static void take_job(struct dialect_state *state, const json_t *params)
 {
-    struct nicehash *nicehash = (struct nicehash *)talk;
-    struct job *job = job_create(talk->settings->algo);
+    struct nicehash *nicehash = (struct nicehash *)state;
+    struct job *job = job_create(state->settings->algo);
     struct error error;
     if (!read_job_id(job, text_in(params, ID), &error) ||
         !read_ethash_puzzle(job, text_in(params, HEADER), text_in(params, SEED), &nicehash->known, &error)) {
-        talk_skip(talk, job, &error);
+        dialect_skip_job(state, job, &error);
         return;
     }
     set_prefix(job, &nicehash->extranonce);
     rpc_set_target(&nicehash->rpc, job);
-    talk_publish(talk, job, json_is_true(json_array_get(params, CLEAN)));
+    dialect_publish_job(state, job, json_is_true(json_array_get(params, CLEAN)));
 }
 
-static void nicehash_open(struct talk *talk)
+static void nicehash_open(struct dialect_state *state)
 {
     static const struct rpc_method methods[] = {{"mining.notify", take_job},
                                                 {"mining.set_difficulty", rpc_take_difficulty},
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
     static const struct rpc_rules rules = {subscribed, methods};
-    rpc_subscribe(talk, &rules, json_pack("[ss]", talk_agent(), NAME));
+    rpc_subscribe(state, &rules, json_pack("[ss]", dialect_agent(), NAME));
 }
 
-static void nicehash_submit(struct talk *talk, const struct share *share, uint64_t request)
+static void nicehash_submit(struct dialect_state *state, const struct share *share, uint64_t request)
 {
     char nonce[HEX_SIZE(8)];
     hex_encode(nonce, share->proof.puzzle.nonce, 8);
-    rpc_request(talk, request, "mining.submit",
-                json_pack("[oss]", talk_login(talk), share->job->id, nonce + share->job->prefix_digits));
+    rpc_request(state, request, "mining.submit",
+                json_pack("[oss]", dialect_login(state), share->job->id, nonce + share->job->prefix_digits));
 }
 
 const struct dialect nicehash_dialect = {

@@ -51,47 +51,47 @@ const char *reply_reason(const struct reply *reply)
     return *reply->reason.text ? reply->reason.text : "no reason given";
 }
 
-void rpc_request(struct talk *talk, uint64_t id, const char *method, json_t *params)
+void rpc_request(struct dialect_state *state, uint64_t id, const char *method, json_t *params)
 {
-    talk_send(talk, json_pack("{sI ss so}", "id", (json_int_t)id, "method", method, "params", params));
+    dialect_send(state, json_pack("{sI ss so}", "id", (json_int_t)id, "method", method, "params", params));
 }
 
-void rpc_subscribe(struct talk *talk, const struct rpc_rules *rules, json_t *params)
+void rpc_subscribe(struct dialect_state *state, const struct rpc_rules *rules, json_t *params)
 {
-    struct rpc *rpc = (struct rpc *)talk;
+    struct rpc *rpc = (struct rpc *)state;
     rpc->rules = rules;
     rpc->difficulty = 1;
-    rpc_request(talk, REQUEST_SUBSCRIBE, "mining.subscribe", params);
+    rpc_request(state, REQUEST_SUBSCRIBE, "mining.subscribe", params);
 }
 
 static void take_subscription(struct rpc *rpc, const struct reply *reply)
 {
-    struct talk *talk = &rpc->talk;
+    struct dialect_state *state = &rpc->state;
     struct error error;
     if (reply->outcome != OUTCOME_ACCEPTED) {
-        talk_say(talk, EVENT_BROKEN, "the pool refused mining.subscribe: %s", reply_reason(reply));
-    } else if (!rpc->rules->subscribed(talk, reply->result, &error)) {
-        EMIT(talk, EVENT_BROKEN, .text = error.text);
+        dialect_report(state, EVENT_BROKEN, "the pool refused mining.subscribe: %s", reply_reason(reply));
+    } else if (!rpc->rules->subscribed(state, reply->result, &error)) {
+        EMIT(state, EVENT_BROKEN, .text = error.text);
     } else {
         rpc->subscribed = true;
-        EMIT(talk, EVENT_RECOGNISED);
-        rpc_request(talk, REQUEST_AUTHORIZE, "mining.authorize",
-                    json_pack("[os]", talk_login(talk), talk_password(talk)));
+        EMIT(state, EVENT_RECOGNISED);
+        rpc_request(state, REQUEST_AUTHORIZE, "mining.authorize",
+                    json_pack("[os]", dialect_login(state), dialect_password(state)));
     }
 }
 
 static void take_login(struct rpc *rpc, const struct reply *reply)
 {
-    struct talk *talk = &rpc->talk;
+    struct dialect_state *state = &rpc->state;
     if (reply->outcome != OUTCOME_ACCEPTED) {
-        EMIT(talk, EVENT_REFUSED, .text = reply_reason(reply));
+        EMIT(state, EVENT_REFUSED, .text = reply_reason(reply));
         return;
     }
     rpc->logged_in = true;
-    EMIT(talk, EVENT_LOGGED_IN);
-    if (talk->asks_extranonce) {
-        rpc_request(talk, REQUEST_EXTRANONCE, "mining.extranonce.subscribe", json_array());
-        EMIT(talk, EVENT_ASKED_EXTRANONCE);
+    EMIT(state, EVENT_LOGGED_IN);
+    if (state->asks_extranonce) {
+        rpc_request(state, REQUEST_EXTRANONCE, "mining.extranonce.subscribe", json_array());
+        EMIT(state, EVENT_ASKED_EXTRANONCE);
     }
 }
 
@@ -107,68 +107,69 @@ static void take_reply(struct rpc *rpc, const json_t *message)
         if (reply.id == REQUEST_AUTHORIZE || is_error)
             take_login(rpc, &reply);
     } else if (reply.id >= FIRST_SHARE_REQUEST) {
-        EMIT(&rpc->talk, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome,
+        EMIT(&rpc->state, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome,
              .text = reply.reason.text);
     } else if (reply.id == REQUEST_EXTRANONCE && reply.outcome == OUTCOME_ACCEPTED) {
-        EMIT(&rpc->talk, EVENT_GRANTED_EXTRANONCE);
+        EMIT(&rpc->state, EVENT_GRANTED_EXTRANONCE);
     }
 }
 
-static void answer(struct talk *talk, const json_t *request, json_t *result)
+static void answer(struct dialect_state *state, const json_t *request, json_t *result)
 {
     json_t *id = json_object_get(request, "id");
     if (json_is_integer(id) || json_is_string(id))
-        talk_send(talk, json_pack("{sO sO sn}", "id", id, "result", result, "error"));
+        dialect_send(state, json_pack("{sO sO sn}", "id", id, "result", result, "error"));
     json_decref(result);
 }
 
-static void take_reconnect(struct talk *talk, const json_t *params)
+static void take_reconnect(struct dialect_state *state, const json_t *params)
 {
     const char *host = text_in(params, 0);
     double port = number_of(json_array_get(params, 1)), wait = number_of(json_array_get(params, 2));
     if ((host && strlen(host) >= HOST_SIZE) || !(port >= 0 && port <= UINT16_MAX)) {
-        talk_say(talk, EVENT_WARNING, "skipped a client.reconnect with an impossible host or port");
+        dialect_report(state, EVENT_WARNING, "skipped a client.reconnect with an impossible host or port");
         return;
     }
     struct address address = {.port = (uint16_t)port};
     snprintf(address.host, sizeof address.host, "%s", host ? host : "");
-    EMIT(talk, EVENT_REDIRECT, .address = address, .wait = wait > 0 ? wait : 0);
+    EMIT(state, EVENT_REDIRECT, .address = address, .wait = wait > 0 ? wait : 0);
 }
 
-void rpc_receive(struct talk *talk, const json_t *message)
+void rpc_receive(struct dialect_state *state, const json_t *message)
 {
-    struct rpc *rpc = (struct rpc *)talk;
+    struct rpc *rpc = (struct rpc *)state;
     const char *method = json_string_value(json_object_get(message, "method"));
     const json_t *params = json_object_get(message, "params");
     if (!method) {
         take_reply(rpc, message);
     } else if (strcmp(method, "mining.ping") == 0) {
-        answer(talk, message, json_string("pong"));
+        answer(state, message, json_string("pong"));
     } else if (strcmp(method, "client.get_version") == 0) {
-        answer(talk, message, json_string(talk_agent()));
+        answer(state, message, json_string(dialect_agent()));
     } else if (strcmp(method, "client.reconnect") == 0) {
-        take_reconnect(talk, params);
+        take_reconnect(state, params);
     } else if (strcmp(method, "client.show_message") == 0) {
         if (text_in(params, 0))
-            talk_say(talk, EVENT_MESSAGE, "the pool says: %s", text_in(params, 0));
-        answer(talk, message, json_true());
+            dialect_report(state, EVENT_MESSAGE, "the pool says: %s", text_in(params, 0));
+        answer(state, message, json_true());
     } else if (rpc->subscribed || strcmp(method, "mining.notify") != 0) { // a job needs its extranonce
         for (const struct rpc_method *row = rpc->rules->methods; row->name; row++)
             if (strcmp(method, row->name) == 0)
-                row->take(talk, params);
+                row->take(state, params);
     }
 }
 
-void rpc_take_difficulty(struct talk *talk, const json_t *params)
+void rpc_take_difficulty(struct dialect_state *state, const json_t *params)
 {
-    struct rpc *rpc = (struct rpc *)talk;
+    struct rpc *rpc = (struct rpc *)state;
     double difficulty = number_of(json_array_get(params, 0));
-    double work = difficulty * talk->settings->algo->difficulty_work;
+    double work = difficulty * state->settings->algo->difficulty_work;
     if (work >= work_min && work <= work_max)
         rpc->difficulty = difficulty;
     else
-        talk_say(talk, EVENT_WARNING, "skipped the difficulty %g, which no target can express; %g stays",
-                 difficulty, rpc->difficulty);
+        dialect_report(state, EVENT_WARNING,
+                       "skipped the difficulty %g, which no target can express; %g stays", difficulty,
+                       rpc->difficulty);
 }
 
 void rpc_set_target(const struct rpc *rpc, struct job *job)

@@ -6,31 +6,31 @@
 
 struct rpc_method {
     const char *name;
-    void (*take)(struct talk *talk, const json_t *params);
+    void (*take)(struct dialect_state *state, const json_t *params);
 };
 
 struct rpc_rules {
     // Reads the result of mining.subscribe.
-    bool (*subscribed)(struct talk *talk, const json_t *result, struct error *error);
+    bool (*subscribed)(struct dialect_state *state, const json_t *result, struct error *error);
     const struct rpc_method *methods; // ends with a row of zeros
 };
 
 // The first member of such a dialect's state.
 struct rpc {
-    struct talk talk;
+    struct dialect_state state;
     const struct rpc_rules *rules;
     bool subscribed, logged_in;
     double difficulty; // for the jobs that follow
 };
 
 // These take over the reference to `params`.
-void rpc_subscribe(struct talk *talk, const struct rpc_rules *rules, json_t *params);
-void rpc_request(struct talk *talk, uint64_t id, const char *method, json_t *params);
+void rpc_subscribe(struct dialect_state *state, const struct rpc_rules *rules, json_t *params);
+void rpc_request(struct dialect_state *state, uint64_t id, const char *method, json_t *params);
 
-void rpc_receive(struct talk *talk, const json_t *message);
+void rpc_receive(struct dialect_state *state, const json_t *message);
 
 // Takes mining.set_difficulty, and gives a job the target that it stands for.
-void rpc_take_difficulty(struct talk *talk, const json_t *params);
+void rpc_take_difficulty(struct dialect_state *state, const json_t *params);
 void rpc_set_target(const struct rpc *rpc, struct job *job);
 
 // Any JSON-RPC reply. `reason` is empty for a success, and for a refusal that gives none.

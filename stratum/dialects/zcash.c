@@ -23,36 +23,36 @@ static bool read_nonce1(struct zcash *zcash, const char *text, struct error *err
             fail(error, "the pool's nonce prefix has an odd number of digits"));
 }
 
-static bool subscribed(struct talk *talk, const json_t *result, struct error *error)
+static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
 {
-    return read_nonce1((struct zcash *)talk, text_in(result, 1), error);
+    return read_nonce1((struct zcash *)state, text_in(result, 1), error);
 }
 
-static void take_extranonce(struct talk *talk, const json_t *params)
+static void take_extranonce(struct dialect_state *state, const json_t *params)
 {
     struct error error;
-    if (!read_nonce1((struct zcash *)talk, text_in(params, 0), &error))
-        EMIT(talk, EVENT_BROKEN, .text = error.text);
+    if (!read_nonce1((struct zcash *)state, text_in(params, 0), &error))
+        EMIT(state, EVENT_BROKEN, .text = error.text);
 }
 
 static void publish_held(struct zcash *zcash, bool clean)
 {
-    struct job *job = zcash->rpc.talk.held;
+    struct job *job = zcash->rpc.state.held;
     if (!job || !zcash->has_target)
         return;
-    zcash->rpc.talk.held = NULL;
+    zcash->rpc.state.held = NULL;
     job->target = zcash->target;
     job->difficulty = target_work(&job->target) / difficulty_one_work;
-    talk_publish(&zcash->rpc.talk, job, clean);
+    dialect_publish_job(&zcash->rpc.state, job, clean);
 }
 
-static void take_target(struct talk *talk, const json_t *params)
+static void take_target(struct dialect_state *state, const json_t *params)
 {
-    struct zcash *zcash = (struct zcash *)talk;
+    struct zcash *zcash = (struct zcash *)state;
     struct hash256 target;
     struct error error;
     if (!read_hex_target(&target, text_in(params, 0), &error)) {
-        talk_say(talk, EVENT_WARNING, "skipped mining.set_target: %s", error.text);
+        dialect_report(state, EVENT_WARNING, "skipped mining.set_target: %s", error.text);
         return;
     }
     zcash->target = target;
@@ -84,8 +84,8 @@ static bool names_parameters(const char *text)
 // After `clean`, pools may name the parameters, as in "144_5", and the personalisation, among other things.
 static bool read_tail(struct zcash *zcash, const json_t *params, struct error *error)
 {
-    struct talk *talk = &zcash->rpc.talk;
-    const struct stratum_settings *settings = talk->settings;
+    struct dialect_state *state = &zcash->rpc.state;
+    const struct stratum_settings *settings = state->settings;
     char ours[32];
     snprintf(ours, sizeof ours, "%u_%u", settings->algo->equihash.n, settings->algo->equihash.k);
     const char *named = NULL;
@@ -104,39 +104,40 @@ static bool read_tail(struct zcash *zcash, const json_t *params, struct error *e
     if (named && strcmp(named, zcash->personal) != 0) {
         memcpy(zcash->personal, named, sizeof zcash->personal);
         if (!*settings->personal)
-            talk_say(talk, EVENT_MESSAGE, "the personalisation is %s", named);
+            dialect_report(state, EVENT_MESSAGE, "the personalisation is %s", named);
         else if (strcmp(named, settings->personal) != 0)
-            talk_say(talk, EVENT_WARNING, "the pool names the personalisation %s, but --pers fixes %s", named,
-                     settings->personal);
+            dialect_report(state, EVENT_WARNING, "the pool names the personalisation %s, but --pers fixes %s",
+                           named, settings->personal);
     }
     return true;
 }
 
-static void take_job(struct talk *talk, const json_t *params)
+static void take_job(struct dialect_state *state, const json_t *params)
 {
-    struct zcash *zcash = (struct zcash *)talk;
-    struct job *job = job_create(talk->settings->algo);
+    struct zcash *zcash = (struct zcash *)state;
+    struct job *job = job_create(state->settings->algo);
     struct error error;
     if (!read_job_id(job, text_in(params, 0), &error) || !read_header(job, params, &error) ||
         !read_tail(zcash, params, &error)) {
-        talk_skip(talk, job, &error);
+        dialect_skip_job(state, job, &error);
         return;
     }
-    const char *personal = *talk->settings->personal ? talk->settings->personal : zcash->personal;
+    const char *personal = *state->settings->personal ? state->settings->personal : zcash->personal;
     if (*personal)
         memcpy(job->puzzle.personal, personal, sizeof job->puzzle.personal);
     if (!*job->puzzle.personal) {
-        talk_say(talk, EVENT_LACKS_PERSONAL, "the pool names no personalisation, and %s has no customary one",
-                 job->puzzle.algo->title);
+        dialect_report(state, EVENT_LACKS_PERSONAL,
+                       "the pool names no personalisation, and %s has no customary one",
+                       job->puzzle.algo->title);
         job_release(job);
         return;
     }
     set_prefix(job, &zcash->nonce1);
-    talk_hold(talk, job);
+    dialect_hold_job(state, job);
     publish_held(zcash, json_is_true(json_array_get(params, CLEAN_PARAM)));
 }
 
-static void zcash_open(struct talk *talk)
+static void zcash_open(struct dialect_state *state)
 {
     // mining.set_difficulty has no agreed scale here, and a target always follows it.
     static const struct rpc_method methods[] = {{"mining.notify", take_job},
@@ -144,10 +145,11 @@ static void zcash_open(struct talk *talk)
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
     static const struct rpc_rules rules = {subscribed, methods};
-    rpc_subscribe(talk, &rules, json_pack("[snsi]", talk_agent(), talk->address.host, talk->address.port));
+    rpc_subscribe(state, &rules,
+                  json_pack("[snsi]", dialect_agent(), state->address.host, state->address.port));
 }
 
-static void zcash_submit(struct talk *talk, const struct share *share, uint64_t request)
+static void zcash_submit(struct dialect_state *state, const struct share *share, uint64_t request)
 {
     const struct puzzle *puzzle = &share->proof.puzzle;
     uint8_t prefixed[EQUIHASH_PREFIXED_MAX];
@@ -155,8 +157,8 @@ static void zcash_submit(struct talk *talk, const struct share *share, uint64_t 
     hex_encode(time, puzzle->header + TIME_AT, 4);
     hex_encode(nonce, puzzle->nonce, puzzle->algo->nonce_size);
     hex_encode(solution, prefixed, equihash_prefixed_solution(&share->proof, prefixed));
-    rpc_request(talk, request, "mining.submit",
-                json_pack("[ossss]", talk_login(talk), share->job->id, time,
+    rpc_request(state, request, "mining.submit",
+                json_pack("[ossss]", dialect_login(state), share->job->id, time,
                           nonce + share->job->prefix_digits, solution));
 }
 

@@ -177,6 +177,8 @@ struct connection *connection_open(const struct connection_setup *setup)
 {
     struct connection *connection = must(calloc(1, sizeof *connection));
     connection->setup = *setup;
+    if (setup->tls) // a reload may drop the pool's reference before the handshake begins
+        SSL_CTX_up_ref(setup->tls);
     const struct address *first_hop = is_proxied(connection) ? &setup->pool->proxy.address : setup->address;
     connection->dial = dial_start(setup->loop, first_hop, setup->timeout, on_dialled, connection);
     return connection;
@@ -212,6 +214,7 @@ void connection_destroy(struct connection *connection)
         dial_cancel(connection->dial);
     socket_close(connection->socket);
     tls_free(&connection->tls);
+    SSL_CTX_free(connection->setup.tls);
     lines_free(&connection->lines);
     free(connection);
 }

@@ -2,11 +2,11 @@
 
 #include "tests/stratum/script.h"
 
-static struct standing standing;
+static struct backoff backoff;
 static struct session_setup planned;
 static struct error news;
 static enum notice_level level;
-static double now = 1000, luck;
+static double now = 1000, jitter;
 
 static void prepare(const char *algo)
 {
@@ -17,14 +17,14 @@ static void prepare(const char *algo)
 // Plays a session that got as far as `session` says. Returns the wait for the next.
 static double play(struct session session)
 {
-    planned = (struct session_setup){.talk = {.settings = &script.settings, .pool = script.settings.pools}};
-    standing_plan(&standing, &planned);
+    planned = (struct session_setup){.state = {.settings = &script.settings, .pool = script.settings.pools}};
+    backoff_plan(&backoff, &planned);
     session.setup = planned;
-    session.talk = &planned.talk;
+    session.state = &planned.state;
     if (!*session.reason.text)
         fail(&session.reason, "cause %d", session.ending);
-    level = standing_record(&standing, &session, now, luck, &news);
-    return standing.retry_at - now;
+    level = backoff_record(&backoff, &session, now, jitter, &news);
+    return backoff.retry_at - now;
 }
 
 #define PLAY(...) play((struct session){.ending = __VA_ARGS__})
@@ -36,13 +36,13 @@ START_TEST(waits_grow_from_1_to_60_seconds_with_jitter)
     prepare("sha256d");
     for (size_t i = 0; i < COUNT_OF(shortest); i++)
         ck_assert_double_eq(PLAY(ENDING_LOST), shortest[i]);
-    luck = 1;
+    jitter = 1;
     for (int i = 0; i < 2000; i++)
         ck_assert_double_eq(PLAY(ENDING_LOST), 60);
     ck_assert_double_eq(PLAY(ENDING_LOST, LOGGED_IN, .accepted = 1), 2);
-    luck = 0;
+    jitter = 0;
     ck_assert_double_eq(PLAY(ENDING_REFUSED), 15);
-    ck_assert_double_eq(standing.probe_at - now, 100);
+    ck_assert_double_eq(backoff.probe_at - now, 100);
 }
 END_TEST
 
@@ -67,11 +67,11 @@ START_TEST(a_pool_that_wastes_shares_is_probed_ever_later)
     prepare("sha256d");
     ck_assert_double_eq(PLAY(ENDING_REJECTS, LOGGED_IN), 0);
     ck_assert_double_gt(PLAY(ENDING_REJECTS, LOGGED_IN), 0);
-    ck_assert_double_eq(standing.probe_at - now, 400);
+    ck_assert_double_eq(backoff.probe_at - now, 400);
     PLAY(ENDING_UNANSWERED, LOGGED_IN);
-    ck_assert_double_eq(standing.probe_at - now, 800);
+    ck_assert_double_eq(backoff.probe_at - now, 800);
     PLAY(ENDING_LOST, LOGGED_IN, .accepted = 1);
-    ck_assert_double_eq(standing.probe_at - now, 100);
+    ck_assert_double_eq(backoff.probe_at - now, 100);
 }
 END_TEST
 
@@ -80,11 +80,11 @@ START_TEST(a_redirect_holds_for_one_connection_and_a_loop_of_them_is_a_failure)
     prepare("sha256d");
     ck_assert_double_eq(PLAY(ENDING_REDIRECTED, .redirect = {"b", 1}, .redirect_wait = 1e9), 60);
     ck_assert_double_eq(PLAY(ENDING_REDIRECTED, .redirect = {"c", 1}), 0);
-    ck_assert_str_eq(planned.talk.address.host, "b");
+    ck_assert_str_eq(planned.state.address.host, "b");
     ck_assert_double_eq(PLAY(ENDING_REDIRECTED, .redirect = {"d", 1}), 0);
     ck_assert_double_eq(PLAY(ENDING_REDIRECTED, .redirect = {"e", 1}), 1);
     PLAY(ENDING_LOST);
-    ck_assert_str_eq(planned.talk.address.host, "pool.example");
+    ck_assert_str_eq(planned.state.address.host, "pool.example");
 }
 END_TEST
 
@@ -93,7 +93,7 @@ START_TEST(the_ethash_dialect_is_found_by_trying_and_remembered)
     prepare("etchash");
     ck_assert_double_gt(PLAY(ENDING_LOST), 0);
     ck_assert_double_eq(PLAY(ENDING_FAILED, .opened_at = now, .reason = {"silence"}), 0);
-    ck_assert(planned.guessing && planned.talk.dialect == &nicehash_dialect);
+    ck_assert(planned.guessing && planned.state.dialect == &nicehash_dialect);
     ck_assert_double_gt(PLAY(ENDING_REFUSED, .opened_at = now, .reason = {"no"}), 0);
     ck_assert_str_eq(news.text, "as EthereumStratum/1.0.0: silence; as eth-proxy: no");
 
@@ -101,7 +101,7 @@ START_TEST(the_ethash_dialect_is_found_by_trying_and_remembered)
     PLAY(ENDING_LOST, LOGGED_IN, .accepted = 1);
     for (int failures = 1; failures <= 5; failures++) {
         PLAY(ENDING_LOST, .opened_at = now);
-        ck_assert(!planned.guessing && planned.talk.dialect == &ethproxy_dialect);
+        ck_assert(!planned.guessing && planned.state.dialect == &ethproxy_dialect);
     }
     PLAY(ENDING_LOST);
     ck_assert(planned.guessing);
@@ -114,20 +114,20 @@ START_TEST(an_extension_that_the_pool_hangs_up_on_is_left_out)
     for (int round = 0; round < 2; round++) {
         for (int hangups = 0; hangups < 2; hangups++) {
             PLAY(ENDING_LOST, LOGGED_IN, .extranonce_in_doubt = true);
-            ck_assert(planned.talk.asks_extranonce);
+            ck_assert(planned.state.asks_extranonce);
         }
         PLAY(ENDING_LOST, LOGGED_IN, .accepted = 1);
         PLAY(ENDING_LOST, LOGGED_IN); // so the extension was not the cause
-        ck_assert(!planned.talk.asks_extranonce);
+        ck_assert(!planned.state.asks_extranonce);
     }
     script.settings.pools[0].no_extranonce_subscribe = true;
     PLAY(ENDING_LOST);
-    ck_assert(!planned.talk.asks_extranonce);
+    ck_assert(!planned.state.asks_extranonce);
 }
 END_TEST
 
-SUITE("stratum/standing", waits_grow_from_1_to_60_seconds_with_jitter,
-      a_cause_is_told_once_and_then_summed_up, a_pool_that_wastes_shares_is_probed_ever_later,
+SUITE("stratum/backoff", waits_grow_from_1_to_60_seconds_with_jitter, a_cause_is_told_once_and_then_summed_up,
+      a_pool_that_wastes_shares_is_probed_ever_later,
       a_redirect_holds_for_one_connection_and_a_loop_of_them_is_a_failure,
       the_ethash_dialect_is_found_by_trying_and_remembered,
       an_extension_that_the_pool_hangs_up_on_is_left_out)

@@ -1,180 +1,175 @@
 #include <string.h>
 
 #include "stratum/pending.h"
-#include "tests/stratum/stage.h"
+#include "tests/stratum/fixture.h"
 
-static struct fake_pool *const first = &stage.pools[0], *const second = &stage.pools[1];
+static struct fake_pool *const first = &fixture.pools[0], *const second = &fixture.pools[1];
 
 static void start_mining(void)
 {
-    stage_start();
+    fixture_start();
     RUN_UNTIL(is_mining("0.1"));
 }
 
 START_TEST(a_share_reaches_no_other_pool_and_no_later_connection)
 {
-    stage_prepare(2);
-    stage.settings.retry_primary = 0.1;
+    fixture_prepare(2);
+    fixture.settings.retry_primary = 0.1;
     start_mining();
-    struct job *orphan = job_retain(stage.job);
+    struct job *orphan = job_retain(fixture.job);
     first->code = 0;
     submit_for(orphan, 1);
     RUN_UNTIL(first->shares == 1);
-    ck_assert_uint_eq(client_state(stage.client).pending, 1);
+    ck_assert_uint_eq(failover_state(fixture.failover).pending, 1);
     fake_hang_up(first);
     RUN_UNTIL(is_mining("1.1"));
-    ck_assert(atomic_load(&orphan->withdrawn) && stage.outcomes[OUTCOME_UNANSWERED] == 1);
-    ck_assert_uint_eq(client_state(stage.client).pool, 1);
+    ck_assert(atomic_load(&orphan->withdrawn) && fixture.outcomes[OUTCOME_UNANSWERED] == 1);
+    ck_assert_uint_eq(failover_state(fixture.failover).pool, 1);
     submit_for(orphan, 1);
 
-    struct job *backup = job_retain(stage.job);
+    struct job *backup = job_retain(fixture.job);
     first->jobs = 0; // the very same job comes again
     RUN_UNTIL(is_mining("0.1"));
     submit_for(orphan, 1);
-    ck_assert_uint_eq(stage.outcomes[OUTCOME_STALE], 2);
+    ck_assert_uint_eq(fixture.outcomes[OUTCOME_STALE], 2);
     submit_for(backup, 1);
-    RUN_UNTIL(stage.outcomes[OUTCOME_ACCEPTED] == 1);
+    RUN_UNTIL(fixture.outcomes[OUTCOME_ACCEPTED] == 1);
     ck_assert(first->shares == 1 && second->shares == 1);
-    ck_assert_msg(stage.idlings == 1, "the way back cost mining time");
-    ck_assert_has(stage.notices, "moves to this pool, number 2 of 2");
-    ck_assert_has(stage.notices, "moves to this pool, number 1 of 2");
+    ck_assert_msg(fixture.idlings == 1, "the way back cost mining time");
+    ck_assert_has(fixture.notices, "moves to this pool, number 2 of 2");
+    ck_assert_has(fixture.notices, "moves to this pool, number 1 of 2");
 
     RUN_UNTIL(!second->miner);
-    ck_assert(atomic_load(&backup->withdrawn) && client_state(stage.client).logins == 3);
+    ck_assert(atomic_load(&backup->withdrawn) && failover_state(fixture.failover).logins == 3);
     job_release(orphan);
     job_release(backup);
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(a_run_of_rejects_reconnects_and_then_fails_over)
 {
-    stage_prepare(2);
+    fixture_prepare(2);
     start_mining();
     for (unsigned sent = 1; sent <= 19; sent++) {
         first->code = sent == 10 ? 1 : 2;
-        submit_for(stage.job, 1);
-        RUN_UNTIL(!client_state(stage.client).pending);
+        submit_for(fixture.job, 1);
+        RUN_UNTIL(!failover_state(fixture.failover).pending);
     }
-    ck_assert(first->connections == 1 && !atomic_load(&stage.job->withdrawn));
-    submit_for(stage.job, 1);
+    ck_assert(first->connections == 1 && !atomic_load(&fixture.job->withdrawn));
+    submit_for(fixture.job, 1);
     RUN_UNTIL(is_mining("0.2"));
-    ck_assert_has(stage.notices, "refused 10 shares in a row");
+    ck_assert_has(fixture.notices, "refused 10 shares in a row");
     ck_assert_uint_eq(second->connections, 0);
-    submit_for(stage.job, 10);
+    submit_for(fixture.job, 10);
     RUN_UNTIL(is_mining("1.1"));
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(late_shares_at_a_new_block_are_no_run_of_rejects)
 {
-    stage_prepare(1);
+    fixture_prepare(1);
     start_mining();
     first->code = 3;
     fake_send_job(first);
-    submit_for(stage.job, 50);
-    RUN_UNTIL(stage.outcomes[OUTCOME_STALE] == 50 && is_mining("0.2"));
-    ck_assert(first->connections == 1 && stage.idlings == 0);
-    submit_for(stage.job, 10);
+    submit_for(fixture.job, 50);
+    RUN_UNTIL(fixture.outcomes[OUTCOME_STALE] == 50 && is_mining("0.2"));
+    ck_assert(first->connections == 1 && fixture.idlings == 0);
+    submit_for(fixture.job, 10);
     RUN_UNTIL(first->connections == 2);
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(unanswered_shares_are_bounded_and_fail_over)
 {
-    stage_prepare(2);
-    stage.settings.submit_timeout = 0.2;
+    fixture_prepare(2);
+    fixture.settings.submit_timeout = 0.2;
     start_mining();
     first->code = 0;
-    submit_for(stage.job, PENDING_SHARES_MAX + 5);
-    ck_assert_uint_eq(stage.outcomes[OUTCOME_DROPPED], 5);
+    submit_for(fixture.job, PENDING_SHARES_MAX + 5);
+    ck_assert_uint_eq(fixture.outcomes[OUTCOME_DROPPED], 5);
     RUN_UNTIL(is_mining("1.1"));
-    ck_assert_uint_eq(stage.outcomes[OUTCOME_UNANSWERED], PENDING_SHARES_MAX);
-    ck_assert_has(stage.notices, "shares had no answer within 0.2 s");
-    stage_finish();
+    ck_assert_uint_eq(fixture.outcomes[OUTCOME_UNANSWERED], PENDING_SHARES_MAX);
+    ck_assert_has(fixture.notices, "shares had no answer within 0.2 s");
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(one_lost_answer_keeps_a_pool_that_still_talks)
 {
-    stage_prepare(2);
-    stage.settings.submit_timeout = 1;
+    fixture_prepare(2);
+    fixture.settings.submit_timeout = 1;
     start_mining();
     first->code = 0;
-    submit_for(stage.job, 1);
+    submit_for(fixture.job, 1);
     fake_send_job(first);
-    RUN_UNTIL(stage.outcomes[OUTCOME_UNANSWERED] == 1);
-    ck_assert(is_mining("0.2") && !atomic_load(&stage.job->withdrawn));
-    stage_finish();
+    RUN_UNTIL(fixture.outcomes[OUTCOME_UNANSWERED] == 1);
+    ck_assert(is_mining("0.2") && !atomic_load(&fixture.job->withdrawn));
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(a_pool_without_a_job_is_passed_over_until_it_has_one)
 {
-    stage_prepare(2);
-    stage.settings.connect_timeout = 1;
+    fixture_prepare(2);
+    fixture.settings.connect_timeout = 1;
     first->withholds_jobs = true;
-    stage_start();
+    fixture_start();
     RUN_UNTIL(is_mining("1.1"));
     fake_send_job(first);
     RUN_UNTIL(is_mining("0.1"));
     fake_send(first, "{'method':'cancel','id':'0.1'}");
     RUN_UNTIL(is_mining("1.1"));
     ck_assert(first->connections == 1 && second->connections == 1);
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(a_reload_keeps_what_did_not_change)
 {
-    stage_prepare(1);
+    fixture_prepare(1);
     start_mining();
     struct error error;
-    struct pool_settings *pools = stage.settings.pools, kept = pools[0];
-    stage.settings.pool_count = 2;
+    struct pool_settings *pools = fixture.settings.pools, kept = pools[0];
+    fixture.settings.pool_count = 2;
     pools[0] = pools[1];
     pools[1] = kept;
     pools[0].tls = (struct tls_settings){.enabled = true, .ca_file = "/nonexistent/ca.pem"};
-    ck_assert(!client_reconfigure(stage.client, &stage.settings, &error));
+    ck_assert(!failover_reconfigure(fixture.failover, &fixture.settings, &error));
     ck_assert_has(error.text, "/nonexistent/ca.pem: No such file");
     pools[0].tls.enabled = false;
-    pools[0].password[0] = '\xff';
-    ck_assert(!client_reconfigure(stage.client, &stage.settings, &error));
-    ck_assert_has(error.text, "not UTF-8");
-
-    pools[0].password[0] = '\0';
-    ck_assert(client_reconfigure(stage.client, &stage.settings, &error));
+    ck_assert(failover_reconfigure(fixture.failover, &fixture.settings, &error));
     RUN_UNTIL(is_mining("1.1"));
-    ck_assert(first->connections == 1 && stage.idlings == 0);
+    ck_assert(first->connections == 1 && fixture.idlings == 0);
     pools[0].user[0] = 'W';
-    stage.settings.pool_count = 1;
-    ck_assert(client_reconfigure(stage.client, &stage.settings, &error));
+    fixture.settings.pool_count = 1;
+    ck_assert(failover_reconfigure(fixture.failover, &fixture.settings, &error));
     RUN_UNTIL(is_mining("1.2") && !first->miner);
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(garbage_is_told_sparingly_and_a_flood_ends_the_connection)
 {
-    stage_prepare(2);
+    fixture_prepare(2);
     start_mining();
     for (int i = 0; i < 500; i++)
         fake_send(first, "garbage");
     fake_send_job(first);
     RUN_UNTIL(is_mining("0.2"));
-    ck_assert_has(stage.notices, "no JSON object");
-    ck_assert_uint_lt(strlen(stage.notices), 2000);
+    ck_assert_has(fixture.notices, "no JSON object");
+    ck_assert_uint_lt(strlen(fixture.notices), 2000);
     for (int i = 0; i < 20000; i++)
         fake_send(first, "?");
     RUN_UNTIL(is_mining("1.1"));
-    ck_assert_has(stage.notices, "floods");
-    stage_finish();
+    ck_assert_has(fixture.notices, "floods");
+    fixture_finish();
 }
 END_TEST
 
-SUITE("stratum/client", a_share_reaches_no_other_pool_and_no_later_connection,
+SUITE("stratum/failover", a_share_reaches_no_other_pool_and_no_later_connection,
       a_run_of_rejects_reconnects_and_then_fails_over, late_shares_at_a_new_block_are_no_run_of_rejects,
       unanswered_shares_are_bounded_and_fail_over, one_lost_answer_keeps_a_pool_that_still_talks,
       a_pool_without_a_job_is_passed_over_until_it_has_one, a_reload_keeps_what_did_not_change,

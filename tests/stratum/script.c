@@ -77,15 +77,15 @@ void script_prepare(const char *algo)
 
 const char *script_open(const struct dialect *dialect)
 {
-    if (script.talk)
-        talk_destroy(script.talk);
-    script.talk = talk_create(&(struct talk){.dialect = dialect,
-                                             .settings = &script.settings,
-                                             .pool = &script.settings.pools[0],
-                                             .address = script.settings.pools[0].address,
-                                             .asks_extranonce = true,
-                                             .emit = on_event});
-    dialect->open(script.talk);
+    if (script.state)
+        dialect_state_destroy(script.state);
+    script.state = dialect_state_create(&(struct dialect_state){.dialect = dialect,
+                                                                .settings = &script.settings,
+                                                                .pool = &script.settings.pools[0],
+                                                                .address = script.settings.pools[0].address,
+                                                                .asks_extranonce = true,
+                                                                .emit = on_event});
+    dialect->open(script.state);
     return script_events();
 }
 
@@ -97,14 +97,14 @@ const char *pool_says(const char *format, ...)
     ck_assert_int_ge(vasprintf(&line, format, arguments), 0);
     va_end(arguments);
     swap_character(line, '\'', '"');
-    talk_receive(script.talk, line, strlen(line));
+    dialect_receive(script.state, line, strlen(line));
     free(line);
     return script_events();
 }
 
 const char *miner_submits(const struct share *share)
 {
-    script.talk->dialect->submit(script.talk, share, FIRST_SHARE_REQUEST);
+    script.state->dialect->submit(script.state, share, FIRST_SHARE_REQUEST);
     return script_events();
 }
 

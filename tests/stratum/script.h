@@ -11,7 +11,7 @@
 // There is one, since each test has a process of its own. A test may change the settings before it opens.
 extern struct script {
     struct stratum_settings settings;
-    struct talk *talk;
+    struct dialect_state *state;
     struct job *job; // the newest
     json_t *sent;    // the newest message
     char events[16384];

@@ -87,23 +87,41 @@ START_TEST(ethproxy_splits_the_worker_off_and_knows_a_job_by_its_shape)
 }
 END_TEST
 
+START_TEST(ethproxy_cuts_only_what_plainly_is_wallet_and_worker)
+{
+    static const char *const cases[][2] = {
+        {"me@example.com", "['me@example.com','x']}"},
+        {"first.last@example.com", "['first.last@example.com','x']}"},
+        {"0x" HEX16("ab") "01234567.rig/me@example.com", "01234567','x'],'worker':'rig/me@example.com'}"},
+    };
+    script_prepare("etchash");
+    struct pool_settings *pool = &script.settings.pools[0];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        snprintf(pool->user, sizeof pool->user, "%s", cases[i][0]);
+        ck_assert_has(script_open(&ethproxy_dialect), cases[i][1]);
+    }
+    *pool = (struct pool_settings){.user = "acct.123456", .user_is_whole = true};
+    ck_assert_has(script_open(&ethproxy_dialect), "['acct.123456','x']}");
+}
+END_TEST
+
 START_TEST(ethproxy_reports_the_rate_once_a_minute)
 {
     script_prepare("etchash");
     script_open(&ethproxy_dialect);
-    ethproxy_dialect.report_rate(script.talk, 123456, 100);
+    ethproxy_dialect.report_rate(script.state, 123456, 100);
     ck_assert_str_eq(script_events(), "");
     pool_says("{'id':1,'result':true}");
-    ethproxy_dialect.report_rate(script.talk, 123456, 100);
+    ethproxy_dialect.report_rate(script.state, 123456, 100);
     ck_assert_has(script_events(), "'eth_submitHashrate','params':['0x1e240','0x" HEX32("00") "']");
     ck_assert_str_eq(pool_says("{'id':3,'error':{'code':-3,'message':'Method not found'}}"), "");
-    ethproxy_dialect.report_rate(script.talk, 255, 159);
+    ethproxy_dialect.report_rate(script.state, 255, 159);
     ck_assert_str_eq(script_events(), "");
-    ethproxy_dialect.report_rate(script.talk, 255, 160);
+    ethproxy_dialect.report_rate(script.state, 255, 160);
     ck_assert_has(script_events(), "['0xff',");
 }
 END_TEST
 
 SUITE("stratum/ethereum", nicehash_sends_the_digits_after_the_extranonce, a_seed_of_no_epoch_is_skipped,
       only_its_name_confirms_nicehash, ethproxy_splits_the_worker_off_and_knows_a_job_by_its_shape,
-      ethproxy_reports_the_rate_once_a_minute)
+      ethproxy_cuts_only_what_plainly_is_wallet_and_worker, ethproxy_reports_the_rate_once_a_minute)

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/stratum/stage.h"
+#include "tests/stratum/fixture.h"
 
 static atomic_bool lookups_may_end;
 static atomic_uint lookups;
@@ -29,7 +29,7 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *re
 
 static void name_pool(size_t index, const char *host)
 {
-    snprintf(stage.settings.pools[index].address.host, HOST_SIZE, "%s", host);
+    snprintf(fixture.settings.pools[index].address.host, HOST_SIZE, "%s", host);
 }
 
 // Linux drops a SYN once a listener's backlog is full, as a dead route does. The test's end closes the
@@ -55,53 +55,53 @@ static void refuse_connections(const char *host, uint16_t port)
 
 START_TEST(dead_addresses_are_passed_over_and_the_name_is_looked_up_afresh)
 {
-    stage_prepare(1);
-    swallow_connections("127.0.0.2", stage.pools[0].address.port);
-    refuse_connections("::1", stage.pools[0].address.port);
-    refuse_connections("127.0.0.3", stage.pools[0].address.port);
+    fixture_prepare(1);
+    swallow_connections("127.0.0.2", fixture.pools[0].address.port);
+    refuse_connections("::1", fixture.pools[0].address.port);
+    refuse_connections("127.0.0.3", fixture.pools[0].address.port);
     name_pool(0, "::1+127.0.0.2+127.0.0.3+127.0.0.1.test");
-    stage_start();
+    fixture_start();
     RUN_UNTIL(is_mining("0.1"));
-    ck_assert_has(stage.notices, "logged in (at 127.0.0.1:");
-    fake_hang_up(&stage.pools[0]);
+    ck_assert_has(fixture.notices, "logged in (at 127.0.0.1:");
+    fake_hang_up(&fixture.pools[0]);
     RUN_UNTIL(is_mining("0.2"));
     ck_assert_uint_eq(lookups, 2);
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(a_lookup_or_a_connect_that_never_returns_counts_towards_failover)
 {
-    stage_prepare(3);
-    stage.settings.connect_timeout = 0.5;
+    fixture_prepare(3);
+    fixture.settings.connect_timeout = 0.5;
     name_pool(0, "hangs.test");
     name_pool(1, "127.0.0.2");
-    swallow_connections("127.0.0.2", stage.pools[1].address.port);
-    stage_start();
-    RUN_UNTIL(stage.job);
-    ck_assert_has(stage.notices, "the lookup of hangs.test took over 0.5 s");
-    ck_assert_has(stage.notices, "connecting to 127.0.0.2 took over 0.5 s");
+    swallow_connections("127.0.0.2", fixture.pools[1].address.port);
+    fixture_start();
+    RUN_UNTIL(fixture.job);
+    ck_assert_has(fixture.notices, "the lookup of hangs.test took over 0.5 s");
+    ck_assert_has(fixture.notices, "connecting to 127.0.0.2 took over 0.5 s");
     lookups_may_end = true;
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 
 START_TEST(failures_are_named_and_the_client_closes_in_mid_lookup)
 {
-    stage_prepare(3);
+    fixture_prepare(3);
     name_pool(0, "unknown.test");
     name_pool(1, "127.0.0.3");
-    refuse_connections("127.0.0.3", stage.pools[1].address.port);
+    refuse_connections("127.0.0.3", fixture.pools[1].address.port);
     name_pool(2, "hangs.test");
-    stage_start();
+    fixture_start();
     RUN_UNTIL(lookups == 2);
-    ck_assert_has(stage.notices, "cannot look up unknown.test");
-    ck_assert_has(stage.notices, ": connection refused");
-    client_close(stage.client);
-    stage.client = NULL;
-    uv_run(&stage.loop, UV_RUN_NOWAIT);
+    ck_assert_has(fixture.notices, "cannot look up unknown.test");
+    ck_assert_has(fixture.notices, ": connection refused");
+    failover_close(fixture.failover);
+    fixture.failover = NULL;
+    uv_run(&fixture.loop, UV_RUN_NOWAIT);
     lookups_may_end = true;
-    stage_finish();
+    fixture_finish();
 }
 END_TEST
 

@@ -1,10 +1,10 @@
-#include "tests/stratum/stage.h"
+#include "tests/stratum/fixture.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct stage stage;
+struct fixture fixture;
 
 void fake_send(struct fake_pool *pool, const char *format, ...)
 {
@@ -23,7 +23,7 @@ void fake_send(struct fake_pool *pool, const char *format, ...)
 void fake_send_job(struct fake_pool *pool)
 {
     pool->jobs++;
-    fake_send(pool, "{'method':'job','id':'%td.%u','input':'%064x','difficulty':0}", pool - stage.pools,
+    fake_send(pool, "{'method':'job','id':'%td.%u','input':'%064x','difficulty':0}", pool - fixture.pools,
               pool->jobs, pool->jobs);
 }
 
@@ -45,7 +45,7 @@ static void on_line(void *context, const char *line, size_t size)
         if (!pool->withholds_jobs)
             fake_send_job(pool);
     } else {
-        ck_assert_msg(*id - '0' == pool - stage.pools, "a share of job %s went to another pool", id);
+        ck_assert_msg(*id - '0' == pool - fixture.pools, "a share of job %s went to another pool", id);
         pool->shares++;
         if (pool->code)
             fake_send(pool, "{'method':'result','id':'%s','code':%d,'description':'said'}", id, pool->code);
@@ -68,7 +68,7 @@ static void on_connection(uv_stream_t *listener, int status)
     fake_hang_up(pool);
     pool->connections++;
     uv_stream_t *socket = must(malloc(sizeof *pool->miner));
-    uv_tcp_init(&stage.loop, pool->miner = (uv_tcp_t *)socket);
+    uv_tcp_init(&fixture.loop, pool->miner = (uv_tcp_t *)socket);
     socket->data = pool;
     ck_assert(!status && !uv_accept(listener, socket) && !uv_tcp_nodelay(pool->miner, true) &&
               !uv_read_start(socket, socket_lend_buffer, on_read));
@@ -77,7 +77,7 @@ static void on_connection(uv_stream_t *listener, int status)
 static void listen_as(struct fake_pool *pool)
 {
     struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    uv_tcp_init(&stage.loop, &pool->listener);
+    uv_tcp_init(&fixture.loop, &pool->listener);
     ck_assert(!uv_tcp_bind(&pool->listener, (struct sockaddr *)&name, 0) &&
               !uv_listen((uv_stream_t *)&pool->listener, 8, on_connection) &&
               !uv_tcp_getsockname(&pool->listener, (struct sockaddr *)&name, &(int){sizeof name}));
@@ -90,43 +90,44 @@ static void on_pulse(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
-void stage_prepare(size_t pools)
+void fixture_prepare(size_t pools)
 {
-    uv_loop_init(&stage.loop);
-    uv_timer_init(&stage.loop, &stage.pulse);
-    uv_timer_start(&stage.pulse, on_pulse, 10, 10);
-    stage.settings = (struct stratum_settings){.algo = algo_find("beamhash3"),
-                                               .connect_timeout = 100,
-                                               .job_timeout = 100,
-                                               .submit_timeout = 100,
-                                               .retry_primary = 100,
-                                               .pool_count = pools};
-    for (size_t i = 0; i < COUNT_OF(stage.pools); i++) {
-        listen_as(&stage.pools[i]);
-        stage.settings.pools[i] = (struct pool_settings){.address = stage.pools[i].address, .user = "wallet"};
+    uv_loop_init(&fixture.loop);
+    uv_timer_init(&fixture.loop, &fixture.pulse);
+    uv_timer_start(&fixture.pulse, on_pulse, 10, 10);
+    fixture.settings = (struct stratum_settings){.algo = algo_find("beamhash3"),
+                                                 .connect_timeout = 100,
+                                                 .job_timeout = 100,
+                                                 .submit_timeout = 100,
+                                                 .retry_primary = 100,
+                                                 .pool_count = pools};
+    for (size_t i = 0; i < COUNT_OF(fixture.pools); i++) {
+        listen_as(&fixture.pools[i]);
+        fixture.settings.pools[i] =
+            (struct pool_settings){.address = fixture.pools[i].address, .user = "wallet"};
     }
 }
 
 static void on_notice(void *context, enum notice_level level, const char *text)
 {
     (void)context;
-    size_t used = strlen(stage.notices);
-    snprintf(stage.notices + used, sizeof stage.notices - used, "<%d>%s\n", level, text);
+    size_t used = strlen(fixture.notices);
+    snprintf(fixture.notices + used, sizeof fixture.notices - used, "<%d>%s\n", level, text);
 }
 
 static void on_job(void *context, struct job *job)
 {
     (void)context;
-    job_release(stage.job);
-    stage.job = job_retain(job);
-    stage.idlings += !job;
+    job_release(fixture.job);
+    fixture.job = job_retain(job);
+    fixture.idlings += !job;
 }
 
 static void on_verdict(void *context, const struct verdict *verdict)
 {
     (void)context;
-    stage.outcomes[verdict->outcome]++;
-    snprintf(stage.reason, sizeof stage.reason, "%s", verdict->reason);
+    fixture.outcomes[verdict->outcome]++;
+    snprintf(fixture.reason, sizeof fixture.reason, "%s", verdict->reason);
 }
 
 static void on_misconfigured(void *context, const char *text)
@@ -135,37 +136,37 @@ static void on_misconfigured(void *context, const char *text)
     ck_abort_msg("misconfigured: %s", text);
 }
 
-void stage_start(void)
+void fixture_start(void)
 {
     struct error error;
-    struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, NULL};
-    stage.client = client_start(&stage.loop, &stage.settings, &events, &error);
-    ck_assert_msg(stage.client, "%s", error.text);
+    struct failover_events events = {on_notice, on_job, on_verdict, on_misconfigured, NULL};
+    fixture.failover = failover_start(&fixture.loop, &fixture.settings, &events, &error);
+    ck_assert_msg(fixture.failover, "%s", error.text);
 }
 
-void stage_finish(void)
+void fixture_finish(void)
 {
-    if (stage.client)
-        client_close(stage.client);
-    uv_close((uv_handle_t *)&stage.pulse, NULL);
-    for (size_t i = 0; i < COUNT_OF(stage.pools); i++) {
-        fake_hang_up(&stage.pools[i]);
-        uv_close((uv_handle_t *)&stage.pools[i].listener, NULL);
+    if (fixture.failover)
+        failover_close(fixture.failover);
+    uv_close((uv_handle_t *)&fixture.pulse, NULL);
+    for (size_t i = 0; i < COUNT_OF(fixture.pools); i++) {
+        fake_hang_up(&fixture.pools[i]);
+        uv_close((uv_handle_t *)&fixture.pools[i].listener, NULL);
     }
-    uv_run(&stage.loop, UV_RUN_DEFAULT);
-    ck_assert_int_eq(uv_loop_close(&stage.loop), 0);
-    job_release(stage.job);
-    stage = (struct stage){0};
+    uv_run(&fixture.loop, UV_RUN_DEFAULT);
+    ck_assert_int_eq(uv_loop_close(&fixture.loop), 0);
+    job_release(fixture.job);
+    fixture = (struct fixture){0};
 }
 
 void submit_for(struct job *job, unsigned count)
 {
     struct share share = {.job = job, .proof.puzzle = job->puzzle};
     while (count-- > 0)
-        client_submit(stage.client, &share);
+        failover_submit(fixture.failover, &share);
 }
 
 bool is_mining(const char *job_id)
 {
-    return stage.job && strcmp(stage.job->id, job_id) == 0;
+    return fixture.job && strcmp(fixture.job->id, job_id) == 0;
 }

@@ -1,6 +1,7 @@
 // A client on a real loop, and Beam pools on loopback that do what the test tells them.
 #pragma once
 
+#include "stratum/failover.h"
 #include "stratum/transport/lines.h"
 #include "stratum/transport/socket.h"
 #include "tests/stratum/script.h"
@@ -15,24 +16,24 @@ struct fake_pool {
     unsigned connections, jobs, shares;
 };
 
-extern struct stage {
+extern struct fixture {
     uv_loop_t loop;
     uv_timer_t pulse;
     struct stratum_settings settings;
     struct fake_pool pools[3];
-    struct client *client;
+    struct failover *failover;
     struct job *job;
-    unsigned idlings; // times that the client gave no job
+    unsigned idlings; // times that the failover gave no job
     unsigned outcomes[OUTCOME_DROPPED + 1];
     char notices[16384];
     char reason[256]; // of the last verdict
-} stage;
+} fixture;
 
 // The time-outs are long, so that only one that a test shortens can run out.
-void stage_prepare(size_t pools);
-void stage_start(void);
+void fixture_prepare(size_t pools);
+void fixture_start(void);
 // Fails unless everything has closed.
-void stage_finish(void);
+void fixture_finish(void);
 
 // A pool's job has the id "POOL.SERIAL".
 void fake_send_job(struct fake_pool *pool);
@@ -43,5 +44,5 @@ void submit_for(struct job *job, unsigned count);
 bool is_mining(const char *job_id);
 
 #define RUN_UNTIL(condition)                                                                                 \
-    for (double deadline_ = clock_now() + 60; !(condition); uv_run(&stage.loop, UV_RUN_ONCE))                \
-    ck_assert_msg(clock_now() < deadline_, "never came true: %s\n%.1500s", #condition, stage.notices)
+    for (double deadline_ = clock_now() + 60; !(condition); uv_run(&fixture.loop, UV_RUN_ONCE))              \
+    ck_assert_msg(clock_now() < deadline_, "never came true: %s\n%.1500s", #condition, fixture.notices)
