@@ -1,17 +1,19 @@
-// Failover. Each pool has at most one session, and the most preferred one that has a job is mined. Sessions
-// only ask for a review, which runs from the timer: so none is ever destroyed while it is on the stack.
+// Each pool has at most one session, and the most preferred one that has a job is mined. A session's
+// callbacks only ask for a review, which runs from the timer, so no session is destroyed while it is on the
+// call stack.
 #include "stratum/failover.h"
 
 #include <math.h>
 #include <sodium.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "stratum/backoff.h"
+#include "stratum/dialect_cache.h"
 #include "stratum/pool_settings.h"
 
 enum {
-    REVIEW_MS = 100,
     GRACE_SECONDS = 5, // for the shares still being found when a better pool takes over
     NOTICE_BURST = 10,
     SECONDS_A_NOTICE = 10,
@@ -22,18 +24,21 @@ struct pool {
     struct pool_settings settings;
     SSL_CTX *tls;
     struct backoff backoff;
+    const struct dialect *cached; // as the state folder has it; NULL for none
     struct session *session;
-    bool announced;   // the session's login
+    bool announced;   // the session's login has been logged
     double retire_at; // 0 unless a better pool has taken over
 
-    double notices_paid_at; // each notice moves this on; those that would put it too far ahead are left out
-    uint64_t notices_left_out;
+    // Rate limit for a pool's messages: a burst of 10, then one every 10 s. Each message that is logged moves
+    // this time on by 10 s, and one that would put it over 100 s ahead is left out.
+    double notices_until;
+    size_t notices_left_out;
 };
 
 struct failover {
     uv_timer_t timer;
+    struct listening_clock clock;
     struct failover_events events;
-    bool closed;
     struct stratum_settings settings;
     struct pool *pools[POOLS_MAX];
     size_t cursor;           // the pool in use or being tried
@@ -44,50 +49,47 @@ struct failover {
     struct hash256 rig_id;
 };
 
-static void say(const struct pool *pool, enum notice_level level, const char *text)
+PRINTF_LIKE(3) static void say(const struct pool *pool, enum notice_level level, const char *format, ...)
 {
     const struct failover *failover = pool->failover;
-    char address[ADDRESS_TEXT_SIZE], line[ADDRESS_TEXT_SIZE + sizeof(struct error) + 8];
-    snprintf(line, sizeof line, "pool %s: %s", address_format(address, &pool->settings.address), text);
-    if (!failover->closed)
-        failover->events.notice(failover->events.context, level, line);
+    char address[ADDRESS_TEXT_SIZE], line[NOTICE_SIZE];
+    int size = snprintf(line, sizeof line, "pool %s: ", address_format(address, &pool->settings.address));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + size, sizeof line - size, format, arguments);
+    va_end(arguments);
+    failover->events.notice(failover->events.context, level, line);
 }
 
-static void on_notice(void *context, enum notice_level level, const char *text)
+static void on_notice(void *context, enum notice_level level, const char *text, bool may_flood)
 {
     struct pool *pool = context;
-    double now = clock_now(), paid_at = fmax(pool->notices_paid_at, now) + SECONDS_A_NOTICE;
-    if (paid_at > now + NOTICE_BURST * SECONDS_A_NOTICE) {
+    double now = clock_now(), until = fmax(pool->notices_until, now) + SECONDS_A_NOTICE;
+    if (!may_flood) {
+        say(pool, level, "%s", text);
+    } else if (until > now + NOTICE_BURST * SECONDS_A_NOTICE) {
         pool->notices_left_out++;
-        return;
-    }
-    pool->notices_paid_at = paid_at;
-    struct error line;
-    if (pool->notices_left_out) {
-        fail(&line, "%s (and %zu more messages, left out)", text, (size_t)pool->notices_left_out);
-        text = line.text;
+    } else {
+        if (pool->notices_left_out)
+            say(pool, level, "%s (and %zu more messages, left out)", text, pool->notices_left_out);
+        else
+            say(pool, level, "%s", text);
+        pool->notices_until = until;
         pool->notices_left_out = 0;
     }
-    say(pool, level, text);
-}
-
-static void give_verdict(const struct failover *failover, const struct verdict *verdict)
-{
-    if (!failover->closed)
-        failover->events.verdict(failover->events.context, verdict);
 }
 
 static void on_verdict(void *context, const struct verdict *verdict)
 {
-    give_verdict(((struct pool *)context)->failover, verdict);
+    const struct failover_events *events = &((struct pool *)context)->failover->events;
+    events->verdict(events->context, verdict);
 }
 
 static void review(uv_timer_t *timer);
 
 static void review_soon(struct failover *failover)
 {
-    if (!failover->closed)
-        uv_timer_start(&failover->timer, review, 0, REVIEW_MS);
+    uv_timer_start(&failover->timer, review, 0, LISTENING_CLOCK_TICK_MS);
 }
 
 static void on_changed(void *context)
@@ -100,6 +102,7 @@ static void open_session(struct pool *pool)
     struct failover *failover = pool->failover;
     struct session_setup setup = {
         .loop = failover->timer.loop,
+        .clock = &failover->clock,
         .tls = pool->tls,
         .state = {.settings = &failover->settings, .pool = &pool->settings, .rig_id = failover->rig_id},
         .changed = on_changed,
@@ -121,39 +124,50 @@ static void close_session(struct pool *pool)
         session_destroy(session);
 }
 
-// Once any pool has given work, the settings are known to be sound, and a pool's lapse must not stop the rig.
+// Whether no pool can ever work. Once any has given work, in this run or an earlier one, the settings are
+// known to be sound, and a pool's lapse must not stop the rig.
 static bool is_misconfigured(const struct failover *failover)
 {
     for (size_t i = 0; i < failover->settings.pool_count; i++)
-        if (!failover->pools[i]->backoff.lacks_personal)
+        if (!failover->pools[i]->backoff.lacks_personal || failover->pools[i]->cached)
             return false;
     return !failover->ever_mined;
 }
 
-static void tend(struct pool *pool, double now)
+static void record_failure(struct pool *pool, double now)
+{
+    const struct failover *failover = pool->failover;
+    char line[NOTICE_SIZE];
+    double jitter = (double)randombytes_random() / UINT32_MAX;
+    enum notice_level level = backoff_record(&pool->backoff, pool->session, now, jitter, line);
+    if (is_misconfigured(failover))
+        failover->events.misconfigured(failover->events.context, pool->session->reason.text);
+    else
+        say(pool, level, "%s", line);
+}
+
+// Checks the session's deadlines, notes its progress, and closes it once it has ended or been retired.
+static void review_session(struct pool *pool, double now)
 {
     struct failover *failover = pool->failover;
     struct session *session = pool->session;
-    struct error news;
+    const struct dialect *dialect = session->state->dialect;
     session_tick(session, now);
     if (session->logged_in_at && !pool->announced) {
         pool->announced = true;
         failover->logins++;
-        fail(&news, "logged in (%s, %s)", session->route, session->state->dialect->name);
-        say(pool, NOTICE_INFO, news.text);
+        say(pool, NOTICE_INFO, "logged in (%s, %s)", session->route, dialect->name);
+    }
+    if (session_job(session) && pool->cached != dialect) {
+        pool->cached = dialect;
+        dialect_cache_save(failover->timer.loop, &failover->settings, &pool->settings, dialect);
     }
     if (!session->ending && !(pool->retire_at && now >= pool->retire_at && !session->pending.share_count))
         return;
-    if (session->ending && !pool->retire_at) {
-        double jitter = (double)randombytes_random() / UINT32_MAX;
-        enum notice_level level = backoff_record(&pool->backoff, session, now, jitter, &news);
-        if (!is_misconfigured(failover))
-            say(pool, level, news.text);
-        else if (!failover->closed)
-            failover->events.misconfigured(failover->events.context, session->reason.text);
-    } else {
+    if (session->ending && !pool->retire_at)
+        record_failure(pool, now);
+    else
         backoff_retire(&pool->backoff, session, now);
-    }
     close_session(pool);
 }
 
@@ -165,7 +179,8 @@ static bool is_stalled(const struct pool *pool, double now)
            now >= session->jobless_at + pool->failover->settings.connect_timeout;
 }
 
-// Going round the list, and not back to its head, keeps pools that hang from starving those after them.
+// The search goes round the list and not back to its head, so that pools which hang cannot keep those after
+// them from being tried.
 static void seek_work(struct failover *failover, double now)
 {
     size_t count = failover->settings.pool_count;
@@ -186,12 +201,10 @@ static void seek_work(struct failover *failover, double now)
 static void mine_on(struct failover *failover, size_t index, double now)
 {
     struct pool *chosen = failover->pools[index];
-    if (chosen != failover->last_mined && (failover->ever_mined || index > 0)) {
-        struct error news;
-        fail(&news, "mining moves to this pool, number %zu of %zu%s", index + 1,
-             failover->settings.pool_count, index > 0 ? ", until a preferred one works" : "");
-        say(chosen, index > 0 ? NOTICE_WARNING : NOTICE_INFO, news.text);
-    }
+    if (chosen != failover->last_mined && (failover->ever_mined || index > 0))
+        say(chosen, index > 0 ? NOTICE_WARNING : NOTICE_INFO,
+            "mining moves to this pool, number %zu of %zu%s", index + 1, failover->settings.pool_count,
+            index > 0 ? ", until a preferred one works" : "");
     failover->cursor = index;
     failover->last_mined = chosen;
     failover->ever_mined = true;
@@ -210,10 +223,10 @@ static void review(uv_timer_t *timer)
 {
     struct failover *failover = timer->data;
     size_t count = failover->settings.pool_count, best = 0;
-    double now = clock_now();
+    double now = listening_clock_now(&failover->clock);
     for (size_t i = 0; i < count; i++)
         if (failover->pools[i]->session)
-            tend(failover->pools[i], now);
+            review_session(failover->pools[i], now);
     while (best < count && !(failover->pools[best]->session && session_job(failover->pools[best]->session)))
         best++;
     struct job *job = best < count ? session_job(failover->pools[best]->session) : NULL;
@@ -223,7 +236,7 @@ static void review(uv_timer_t *timer)
         mine_on(failover, best, now);
     else
         seek_work(failover, now);
-    if (job != before && !failover->closed)
+    if (job != before)
         failover->events.job(failover->events.context, job);
     job_release(before);
 }
@@ -239,18 +252,21 @@ static void pool_destroy(struct pool *pool)
     free(pool);
 }
 
-static struct pool *pool_create(struct failover *failover, const struct pool_settings *settings,
-                                struct error *error)
+static struct pool *pool_create(struct failover *failover, const struct stratum_settings *settings,
+                                size_t index, struct error *error)
 {
+    const struct pool_settings *own = &settings->pools[index];
     SSL_CTX *tls = NULL;
-    if (settings->tls.enabled && !(tls = tls_context_create(&settings->tls, error)))
+    if (own->tls.enabled && !(tls = tls_context_create(&own->tls, error)))
         return NULL;
     struct pool *pool = must(malloc(sizeof *pool));
-    *pool = (struct pool){.failover = failover, .settings = *settings, .tls = tls};
+    *pool = (struct pool){.failover = failover, .settings = *own, .tls = tls};
+    pool->backoff.dialect = pool->backoff.proven = pool->cached = dialect_cache_load(settings, own);
     return pool;
 }
 
-// Puts a pool with these very settings, if there is one, in the place of `fresh`, whose roots it takes over.
+// Where a pool with the same settings is in use, returns that one in place of `fresh`, so that its connection
+// stays. It takes over the new TLS context, since the CA file may have changed.
 static struct pool *keep_unchanged(struct failover *failover, struct pool *fresh)
 {
     for (size_t i = 0; i < failover->settings.pool_count; i++) {
@@ -275,7 +291,7 @@ bool failover_reconfigure(struct failover *failover, const struct stratum_settin
         return fail(error, "%s has no pools", settings->algo->title);
     struct pool *pools[POOLS_MAX] = {0}, *old[POOLS_MAX];
     for (size_t i = 0; i < settings->pool_count; i++)
-        if (!(pools[i] = pool_create(failover, &settings->pools[i], error))) {
+        if (!(pools[i] = pool_create(failover, settings, i, error))) {
             while (i-- > 0)
                 pool_destroy(pools[i]);
             return false;
@@ -316,7 +332,7 @@ void failover_submit(struct failover *failover, const struct share *share)
         if (failover->pools[i]->session && session_submit(failover->pools[i]->session, share))
             return;
     struct verdict verdict = verdict_of(OUTCOME_STALE, "its job was withdrawn", share->job, share->worker);
-    give_verdict(failover, &verdict);
+    failover->events.verdict(failover->events.context, &verdict);
 }
 
 void failover_refuse_job(struct failover *failover, const struct job *job, const char *reason)
@@ -345,17 +361,15 @@ struct failover_state failover_state(const struct failover *failover)
 
 static void on_closed(uv_handle_t *timer)
 {
-    struct failover *failover = timer->data;
-    for (size_t i = 0; i < failover->settings.pool_count; i++)
-        pool_destroy(failover->pools[i]);
-    job_release(failover->job);
-    free(failover);
+    free(timer->data);
 }
 
 void failover_close(struct failover *failover)
 {
     for (size_t i = 0; i < failover->settings.pool_count; i++)
-        close_session(failover->pools[i]);
-    failover->closed = true;
+        close_session(failover->pools[i]); // first, since a verdict's handler may ask for the state
+    for (size_t i = 0; i < failover->settings.pool_count; i++)
+        pool_destroy(failover->pools[i]);
+    job_release(failover->job);
     uv_close((uv_handle_t *)&failover->timer, on_closed);
 }

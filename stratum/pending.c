@@ -13,7 +13,7 @@ static void withdraw_at(struct pending *pending, size_t index)
     job_release(job);
 }
 
-// The fingerprint leaves out a Bitcoin header's time.
+// The headers are compared too, because the fingerprint leaves out a Bitcoin header's time.
 static bool is_same_work(const struct live_job *a, const struct live_job *b)
 {
     return memcmp(&a->fingerprint, &b->fingerprint, sizeof a->fingerprint) == 0 &&

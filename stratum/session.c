@@ -5,13 +5,24 @@
 #include <string.h>
 #include <strings.h>
 
+#include "stratum/secrets.h"
+
 enum {
     REJECT_RUN_MAX = 10,
     UNANSWERED_RUN_MAX = 3,
     GUESS_SECONDS = 3,
-    BURST_MAX = 1000,        // jobs and faulty messages in one second
-    HIDDEN_PASSWORD_MIN = 4, // a shorter one, such as "x", is no secret and occurs in any text
+    BURST_MAX = 1000, // jobs and faulty messages in one second
 };
+
+static double now_of(const struct session *session)
+{
+    return listening_clock_now(session->setup.clock);
+}
+
+static void notify(const struct session *session, enum notice_level level, const char *text, bool may_flood)
+{
+    session->setup.notice(session->setup.context, level, text, may_flood);
+}
 
 static void end(struct session *session, enum ending ending, const char *reason)
 {
@@ -36,7 +47,7 @@ static void settle(struct session *session, const struct pending_share *share, e
                    const char *reason)
 {
     struct verdict verdict = verdict_of(outcome, reason, share->job, share->worker);
-    verdict.round_trip = clock_now() - share->sent_at;
+    verdict.round_trip = now_of(session) - share->sent_at;
     job_release(share->job);
     session->setup.verdict(session->setup.context, &verdict);
 }
@@ -48,70 +59,94 @@ static void abandon_oldest_share(struct session *session, const char *reason)
         settle(session, &share, OUTCOME_UNANSWERED, reason);
 }
 
-static void end_for_rejects(struct session *session, const struct puzzle *puzzle)
+// The algorithm is in doubt only where the pool has never accepted a share, and its words fit a wrong hash.
+static void end_for_rejects(struct session *session, const struct puzzle *puzzle, const char *said)
 {
     const struct algo *algo = puzzle->algo;
     struct error reason;
-    fail(&reason, "the pool refused %d shares in a row that passed adit's own check; it probably",
-         REJECT_RUN_MAX);
-    if (algo->protocol == PROTOCOL_ETHEREUM) {
+    fail(&reason, "the pool refused %d shares in a row that passed adit's own check", REJECT_RUN_MAX);
+    if (*said)
+        fail(&reason, "%s, the last with \"%.200s\"", reason.text, said);
+    bool blames_algo =
+        !session->accepted && !session->setup.has_accepted && session->wrong_hashes > REJECT_RUN_MAX / 2;
+    if (blames_algo && algo->protocol == PROTOCOL_ETHEREUM) {
         const struct algo *other = algo_find(algo == algo_find("ethash") ? "etchash" : "ethash");
-        fail(&reason, "%s mines %s, not %s: try -a %s", reason.text, other->title, algo->title, other->name);
-    } else if (algo->protocol == PROTOCOL_ZCASH) {
+        fail(&reason, "%s; it probably mines %s, not %s: try -a %s", reason.text, other->title, algo->title,
+             other->name);
+    } else if (blames_algo && algo->protocol == PROTOCOL_ZCASH) {
         fail(&reason,
-             "%s wants another personalisation than %s, or another algorithm: check --pers and --algo",
+             "%s; it probably wants another personalisation than %s, or another algorithm: check --pers and "
+             "--algo",
              reason.text, puzzle->personal);
-    } else {
-        fail(&reason, "%s mines another algorithm than %s: check --algo", reason.text, algo->title);
+    } else if (blames_algo) {
+        fail(&reason, "%s; it probably mines another algorithm than %s: check --algo", reason.text,
+             algo->title);
     }
     end(session, ENDING_REJECTS, reason.text);
 }
 
-static void take_answer(struct session *session, const struct event *event, const char *reason)
+static void take_answer(struct session *session, const struct event *event, const char *said)
 {
     struct pending_share share;
     if (!pending_take_share(&session->pending, event->job_id, event->request, &share))
         return;
     session->unanswered_run = 0;
-    enum outcome outcome = event->outcome;
+    enum outcome outcome = refusal_outcome(event->refusal);
     bool replaced = share.job != session->pending.current;
-    if (outcome == OUTCOME_REJECTED && replaced && !*reason) // all that eth-proxy says of a late share
+    if (event->refusal == REFUSAL_BARE && replaced && !*said) // all that eth-proxy says of a late share
         outcome = OUTCOME_STALE;
 
     // A new block makes a burst of late shares, which says nothing against the pool.
     bool excused = outcome == OUTCOME_STALE ? replaced : atomic_load(&share.job->withdrawn);
     if (outcome == OUTCOME_ACCEPTED) {
         session->accepted++;
-        session->reject_run = 0;
-    } else if (!excused && ++session->reject_run == REJECT_RUN_MAX) {
-        end_for_rejects(session, &share.job->puzzle);
+        session->reject_run = session->wrong_hashes = 0;
+        session->progress_at = now_of(session); // the job is still good, however old it is
+    } else if (!excused) {
+        session->wrong_hashes += event->refusal == REFUSAL_WRONG_HASH || event->refusal == REFUSAL_BARE;
+        if (++session->reject_run == REJECT_RUN_MAX)
+            end_for_rejects(session, &share.job->puzzle, said);
     }
-    settle(session, &share, outcome, reason);
+    settle(session, &share, outcome, said);
 }
 
-// Whoever can write to the connection could otherwise take the rig away.
+// Another host needs the operator's consent: whoever can write to the connection could otherwise take the rig
+// away.
 static void take_redirect(struct session *session, const struct event *event)
 {
     const struct dialect_state *state = session->state;
     struct address to = *event->address.host ? event->address : state->address;
     to.port = event->address.port ? event->address.port : state->address.port;
-    char text[ADDRESS_TEXT_SIZE];
-    struct error sentence;
-    fail(&sentence, "the pool asked for a reconnection to %s", address_format(text, &to));
-    if (state->settings->allow_redirect || strcasecmp(to.host, state->pool->address.host) == 0) {
+    bool follows = state->settings->allow_redirect || strcasecmp(to.host, state->pool->address.host) == 0;
+    char text[ADDRESS_TEXT_SIZE], shown[ADDRESS_TEXT_SIZE], line[NOTICE_SIZE];
+    secrets_hide(state->pool, address_format(text, &to), shown, sizeof shown);
+    snprintf(line, sizeof line, "the pool asked for a reconnection to %s%s", shown,
+             follows ? "" : "; staying, because another host needs --allow-redirect");
+    if (follows) {
         session->redirect = to;
         session->redirect_wait = event->wait;
-        end(session, ENDING_REDIRECTED, sentence.text);
+        end(session, ENDING_REDIRECTED, line);
     } else {
-        fail(&sentence, "%s; staying, because another host needs --allow-redirect", sentence.text);
-        session->setup.notice(session->setup.context, NOTICE_WARNING, sentence.text);
+        notify(session, NOTICE_WARNING, line, true);
     }
+}
+
+// For --protocol-dump. `mark` is > for a line to the pool, and < for one from it.
+static void dump_line(const struct session *session, char mark, const char *line, size_t size)
+{
+    if (!session->state->settings->protocol_dump)
+        return;
+    char *text = must(strndup(line, size)), shown[NOTICE_SIZE] = {mark, ' '};
+    secrets_hide(session->state->pool, text, shown + 2, sizeof shown - 2);
+    free(text);
+    notify(session, NOTICE_INFO, shown, false);
 }
 
 static void send_message(struct session *session, const json_t *message)
 {
     char *line = must(json_dumps(message, JSON_COMPACT));
     size_t size = strlen(line);
+    dump_line(session, '>', line, size);
     line[size] = '\n';
     connection_send(session->connection, line, size + 1);
     free(line);
@@ -123,7 +158,7 @@ static void count_burst(struct session *session)
     uint64_t second = uv_now(session->setup.loop) / 1000;
     session->burst = second == session->burst_second ? session->burst + 1 : 1;
     session->burst_second = second;
-    if (session->burst > BURST_MAX)
+    if (session->burst > BURST_MAX && !listening_clock_is_catching_up(session->setup.clock))
         end(session, ENDING_FAILED, "the pool floods the connection with jobs or faulty messages");
 }
 
@@ -136,23 +171,25 @@ static void note_change(struct session *session, double now)
     session->setup.changed(session->setup.context);
 }
 
-// Some pools quote the request that they refuse.
-static void hide_password(char *text, const char *password)
+static void end_for_refusal(struct session *session, enum ending ending, enum refusal refusal,
+                            const char *said)
 {
-    size_t length = strlen(password);
-    for (; length >= HIDDEN_PASSWORD_MIN && (text = strstr(text, password)); text += length)
-        memset(text, '*', length);
+    struct error reason;
+    fail(&reason, "%s%s", ending == ENDING_REFUSED ? "the login was refused: " : "", said);
+    session->refusal = refusal;
+    end(session, ending, reason.text);
 }
 
+// Every text of a pool passes through here, and loses the login's secrets.
 static void on_event(void *context, const struct event *event)
 {
     struct session *session = context;
     if (session->ending)
         return;
-    double now = clock_now();
-    struct error said;
-    fail(&said, "%s", event->text ? event->text : "");
-    hide_password(said.text, session->state->pool->password);
+    double now = now_of(session);
+    char said[sizeof session->reason.text] = "";
+    if (event->text && *event->text)
+        secrets_hide(session->state->pool, event->text, said, sizeof said);
 
     switch (event->kind) {
     case EVENT_SEND:
@@ -160,10 +197,11 @@ static void on_event(void *context, const struct event *event)
         break;
     case EVENT_RECOGNISED:
         session->recognised = true;
+        session->progress_at = now;
         break;
     case EVENT_LOGGED_IN:
         session->recognised = true;
-        session->logged_in_at = session->job_at = now;
+        session->logged_in_at = session->progress_at = now;
         note_change(session, now);
         break;
     case EVENT_ASKED_EXTRANONCE:
@@ -172,7 +210,8 @@ static void on_event(void *context, const struct event *event)
         break;
     case EVENT_JOB:
         pending_add_job(&session->pending, event->job, event->clean);
-        session->job_at = now;
+        if (session->logged_in_at) // or jobs could keep a login waiting for ever
+            session->progress_at = now;
         note_change(session, now);
         count_burst(session);
         break;
@@ -181,27 +220,29 @@ static void on_event(void *context, const struct event *event)
         note_change(session, now);
         break;
     case EVENT_ANSWER:
-        take_answer(session, event, said.text);
+        take_answer(session, event, said);
         break;
     case EVENT_MESSAGE:
-        session->setup.notice(session->setup.context, NOTICE_INFO, said.text);
+        notify(session, NOTICE_INFO, said, true);
+        break;
+    case EVENT_BLOCK:
+        notify(session, NOTICE_INFO, said, false);
         break;
     case EVENT_WARNING:
-        session->setup.notice(session->setup.context, NOTICE_WARNING, said.text);
+        notify(session, NOTICE_WARNING, said, true);
         count_burst(session);
         break;
     case EVENT_REDIRECT:
         take_redirect(session, event);
         break;
     case EVENT_REFUSED:
-        fail(&said, "the login was refused: %s", said.text);
-        end(session, ENDING_REFUSED, said.text);
+        end_for_refusal(session, ENDING_REFUSED, event->refusal, said);
         break;
     case EVENT_BROKEN:
-        end(session, ENDING_FAILED, said.text);
+        end_for_refusal(session, ENDING_FAILED, event->refusal, said);
         break;
     case EVENT_LACKS_PERSONAL:
-        end(session, ENDING_LACKS_PERSONAL, said.text);
+        end(session, ENDING_LACKS_PERSONAL, said);
         break;
     }
 }
@@ -210,14 +251,15 @@ static void on_opened(void *context, const char *route)
 {
     struct session *session = context;
     snprintf(session->route, sizeof session->route, "%s", route);
-    session->opened_at = clock_now();
+    session->opened_at = session->progress_at = now_of(session);
     session->state->dialect->open(session->state);
 }
 
 static void on_line(void *context, const char *line, size_t size)
 {
     struct session *session = context;
-    session->heard_at = clock_now();
+    session->heard_at = now_of(session);
+    dump_line(session, '<', line, size);
     if (!session->ending)
         dialect_receive(session->state, line, size);
 }
@@ -237,10 +279,12 @@ struct session *session_open(const struct session_setup *setup)
     state->context = session;
     session->connection = connection_open(&(struct connection_setup){
         .loop = setup->loop,
+        .clock = setup->clock,
         .pool = state->pool,
         .address = &state->address,
         .tls = setup->tls,
         .timeout = state->settings->connect_timeout,
+        .has_worked = setup->has_logged_in,
         .opened = on_opened,
         .line = on_line,
         .failed = on_failed,
@@ -258,7 +302,7 @@ bool session_submit(struct session *session, const struct share *share)
 {
     if (!pending_has_job(&session->pending, share->job))
         return false;
-    if (pending_add_share(&session->pending, share, session->next_request, clock_now())) {
+    if (pending_add_share(&session->pending, share, session->next_request, now_of(session))) {
         session->state->dialect->submit(session->state, share, session->next_request++);
     } else {
         struct verdict verdict =
@@ -280,7 +324,7 @@ void session_refuse_job(struct session *session, const struct job *job, const ch
 void session_report_rate(struct session *session, double hashes_a_second)
 {
     if (session->state->dialect->report_rate)
-        session->state->dialect->report_rate(session->state, hashes_a_second, clock_now());
+        session->state->dialect->report_rate(session->state, hashes_a_second, now_of(session));
 }
 
 static void check_login(struct session *session, double now)
@@ -288,14 +332,14 @@ static void check_login(struct session *session, double now)
     double timeout = session->state->settings->connect_timeout;
     if (session->setup.guessing && !session->recognised)
         timeout = fmin(timeout, GUESS_SECONDS);
-    if (now < session->opened_at + timeout)
+    if (now < session->progress_at + timeout)
         return;
     struct error reason;
     fail(&reason, "the login had no answer within %g s", timeout);
     if (session->heard_at && !session->recognised)
         fail(&reason, "%s, and what came was not %s: check the port and --algo", reason.text,
              session->state->dialect->name);
-    else if (!session->heard_at && !session->setup.tls)
+    else if (!session->heard_at && !session->setup.tls && !session->setup.has_logged_in)
         fail(&reason, "%s; if that goes on, " TLS_ON_ADVICE, reason.text);
     end(session, ENDING_FAILED, reason.text);
 }
@@ -317,7 +361,7 @@ static void check_shares(struct session *session, double now)
 static void check_jobs(struct session *session, double now)
 {
     double timeout = session->state->settings->job_timeout;
-    if (now < session->job_at + timeout)
+    if (now < session->progress_at + timeout)
         return;
     struct error reason;
     fail(&reason, "no job that can be mined came for %g s%s", timeout,

@@ -1,18 +1,20 @@
-// The life of one connection to one pool: its login, its jobs and its shares, and the verdict on the pool
-// where that stops being of use. What happens next is for the client to say.
+// One connection to one pool: its login, its jobs, its shares and its deadlines. The session decides when the
+// connection is of no more use, and says why. What happens next is for the failover to decide.
 #pragma once
 
 #include "stratum/dialects/dialect.h"
 #include "stratum/pending.h"
 #include "stratum/transport/connection.h"
 
+enum { NOTICE_SIZE = 2048 };
+
 enum ending {
     ENDING_NONE,
     ENDING_LOST,       // the network or the pool broke the connection, or never made one
     ENDING_FAILED,     // the pool was silent for too long, or sent what cannot be mined
-    ENDING_REFUSED,    // the login
-    ENDING_REJECTS,    // a run of them
-    ENDING_UNANSWERED, // shares
+    ENDING_REFUSED,    // the pool refused the login
+    ENDING_REJECTS,    // the pool refused many shares in a row
+    ENDING_UNANSWERED, // the pool did not answer shares
     ENDING_UNUSABLE,   // its job cannot be mined on this rig
     ENDING_REDIRECTED,
     ENDING_LACKS_PERSONAL,
@@ -21,18 +23,23 @@ enum ending {
 // All that it points to outlasts the session. No callback may destroy the session.
 struct session_setup {
     uv_loop_t *loop;
+    struct listening_clock *clock;
     SSL_CTX *tls;
     struct dialect_state state; // all but its callback
     bool guessing;              // the dialect may be the wrong one, which some pools meet with silence
 
+    // What earlier sessions with these settings have shown, so that no advice contradicts it.
+    bool has_logged_in, has_accepted;
+
     // The session has logged in, has another job, or has ended.
     void (*changed)(void *context);
-    void (*notice)(void *context, enum notice_level level, const char *text);
+    // `may_flood` marks a line that the pool can cause as often as it likes.
+    void (*notice)(void *context, enum notice_level level, const char *text, bool may_flood);
     void (*verdict)(void *context, const struct verdict *verdict);
     void *context;
 };
 
-// Others only read it. Times are on clock_now's clock, and 0 for what has not happened.
+// Others only read it. Times are on the listening clock, and 0 for what has not happened.
 struct session {
     struct session_setup setup;
     struct connection *connection;
@@ -41,17 +48,19 @@ struct session {
     char route[ADDRESS_TEXT_SIZE + 64];
 
     double opened_at, logged_in_at, heard_at;
-    double job_at;     // of the last job, or of the login before the first
-    double jobless_at; // since when there has been no job to mine
-    bool recognised;
-    bool extranonce_in_doubt; // the extension was asked for and not granted
+    double progress_at;       // of the last step of the login, job or accepted share
+    double jobless_at;        // since when there has been no job to mine
+    bool recognised;          // the pool has shown that it speaks the dialect
+    bool extranonce_in_doubt; // mining.extranonce.subscribe was sent and not granted
     uint64_t next_request, accepted;
     unsigned reject_run, unanswered_run;
+    unsigned wrong_hashes; // the refusals in this run of rejects that may mean a wrong hash
     uint64_t burst_second;
     unsigned burst;
 
     enum ending ending;
     struct error reason;
+    enum refusal refusal; // where the pool's refusal of a request ended the session
     struct address redirect;
     double redirect_wait;
 };

@@ -61,28 +61,34 @@ static void send_job(uv_timer_t *timer)
     send_all(pool, pool->wire->announce(job));
 }
 
-// Returns NULL for a good share.
-static const char *find_fault(struct demo_pool *pool, const json_t *request)
+static bool check_share(struct demo_pool *pool, const json_t *request, struct error *error)
 {
     const char *id = pool->wire->job_id(request);
     const struct kept_job *kept = &pool->jobs[id ? strtoul(id, NULL, 10) % JOBS_KEPT : 0];
     if (!id || !kept->job || strcmp(kept->job->id, id) != 0)
-        return "job not found";
+        return fail(error, "job not found");
     struct proof proof = {.puzzle = kept->job->puzzle};
     proof.puzzle.dataset = pool->dataset;
     if (!pool->wire->read_share(request, kept->job, &proof))
-        return "malformed share";
+        return fail(error, "malformed share");
     struct hash256 hash;
     enum flaw flaw = pool->algo->verify(&proof, &hash);
     if (flaw)
-        return flaw_text(flaw);
+        return fail(error, "invalid solution, %s", flaw_text(flaw));
     if (!target_is_met(&hash, &kept->job->target))
-        return "low difficulty share";
+        return fail(error, "low difficulty share");
     char key[HEX_SIZE(sizeof hash.bytes)];
     if (json_object_get(kept->seen, hex_encode(key, hash.bytes, sizeof hash.bytes)))
-        return "duplicate share";
+        return fail(error, "duplicate share");
     json_object_set_new(kept->seen, key, json_true());
-    return NULL;
+    return true;
+}
+
+static void answer_share(struct demo_pool *pool, const json_t *request)
+{
+    struct error error;
+    const char *refusal = check_share(pool, request, &error) ? NULL : error.text;
+    send_all(pool, json_pack("[o]", pool->wire->answer(request, refusal)));
 }
 
 static void on_line(void *context, const char *line, size_t size)
@@ -92,7 +98,7 @@ static void on_line(void *context, const char *line, size_t size)
     const char *method = json_string_value(json_object_get(request, "method"));
     bool logged_in = false;
     if (method && strcmp(method, pool->wire->submit_method) == 0)
-        send_all(pool, json_pack("[o]", pool->wire->answer(request, find_fault(pool, request))));
+        answer_share(pool, request);
     else if (method)
         send_all(pool, pool->wire->greet(request, &logged_in));
     if (logged_in)
@@ -160,6 +166,7 @@ struct demo_pool *demo_pool_start(uv_loop_t *loop, const struct algo *algo, doub
     settings->algo = algo;
     settings->follows_height = false;
     settings->personal[0] = '\0';
+    settings->state_dir[0] = '\0';
     settings->pool_count = 1;
     settings->pools[0] = (struct pool_settings){.user = "demo", .ethereum_dialect = ETHEREUM_NICEHASH};
     if (listen_on_loopback(pool, &settings->pools[0].address, error) &&

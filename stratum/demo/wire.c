@@ -9,6 +9,7 @@
 
 #define PREFIX "ad17"
 enum { PREFIX_SIZE = 2, EXTRANONCE2_SIZE = 4 };
+enum { NETWORK_BITS = 0x17023a04 }; // a real chain's target, so that no share is a block
 
 static json_t *hex(const uint8_t *bytes, size_t size)
 {
@@ -112,7 +113,8 @@ static bool read_after_prefix(const char *text, struct puzzle *puzzle)
 
 static json_t *zcash_announce(struct job *job)
 {
-    const uint8_t *header = job->puzzle.header;
+    uint8_t *header = job->puzzle.header;
+    store_le32(header + 104, NETWORK_BITS);
     if (!*job->puzzle.personal)
         memcpy(job->puzzle.personal, "ZcashPoW", sizeof job->puzzle.personal);
     return rpc_announce("mining.set_target", hex(job->target.bytes, 32),
@@ -142,7 +144,7 @@ static json_t *swapped_words(const uint8_t *bytes, size_t size)
 static json_t *bitcoin_announce(struct job *job)
 {
     uint8_t *header = job->puzzle.header;
-    store_le32(header + BITCOIN_BITS_AT, 0x17023a04); // a real chain's, so that no share is a block
+    store_le32(header + BITCOIN_BITS_AT, NETWORK_BITS);
     // The coinbase is the two extranonces alone.
     job->coinbase = (struct coinbase){.bytes = must(calloc(1, PREFIX_SIZE + EXTRANONCE2_SIZE)),
                                       .size = PREFIX_SIZE + EXTRANONCE2_SIZE,

@@ -101,18 +101,18 @@ static void take_login(struct beam *beam, const json_t *message, json_int_t code
     }
 }
 
-static enum outcome outcome_of(json_int_t code)
+static enum refusal refusal_of_code(json_int_t code)
 {
     switch (code) {
-    case CODE_ACCEPTED:
-        return OUTCOME_ACCEPTED;
+    case 2: // a node
+        return REFUSAL_WRONG_HASH;
     case 3:      // a node
-    case -32008: // Miningcore and MintPond
+    case -32008: // MintPond; Miningcore too, unless the text says "Invalid Share"
     case -36:    // btcpool
     case -37:
-        return OUTCOME_STALE;
+        return REFUSAL_STALE;
     default:
-        return OUTCOME_REJECTED;
+        return REFUSAL_OTHER;
     }
 }
 
@@ -125,17 +125,19 @@ static void take_result(struct beam *beam, const json_t *message)
         dialect_report(&beam->state, EVENT_WARNING, "skipped a result without a code");
     else if (!beam->logged_in)
         take_login(beam, message, code, description ? description : "no reason given");
+    else if (id && code == CODE_ACCEPTED)
+        EMIT(&beam->state, EVENT_ANSWER, .job_id = id);
     else if (id)
-        EMIT(&beam->state, EVENT_ANSWER, .job_id = id, .outcome = outcome_of(code),
-             .text = description && code != CODE_ACCEPTED ? description : "");
+        EMIT(&beam->state, EVENT_ANSWER, .job_id = id, .text = description,
+             .refusal = refusal_read(description, refusal_of_code(code)));
 }
 
 // After the login, such an error only repeats a result. Before it, it is all that the server will say.
 static void take_rpc_error(struct beam *beam, const json_t *message)
 {
     struct reply reply = reply_read(message);
-    if (!beam->logged_in && *reply.reason.text)
-        EMIT(&beam->state, EVENT_REFUSED, .text = reply.reason.text);
+    if (!beam->logged_in && *reply.reason)
+        EMIT(&beam->state, EVENT_REFUSED, .text = reply.reason);
 }
 
 static void take_cancel(struct dialect_state *state, const char *id)

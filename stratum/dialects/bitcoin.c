@@ -122,7 +122,7 @@ static void bitcoin_submit(struct dialect_state *state, const struct share *shar
 {
     const struct puzzle *puzzle = &share->proof.puzzle;
     uint8_t extranonce2[EXTRANONCE_MAX];
-    char text[HEX_SIZE(32)];
+    char text[HEX_SIZE(EXTRANONCE_MAX)];
     job_extranonce2_at(share->job, share->spot, extranonce2);
     hex_encode(text, extranonce2, share->job->coinbase.extranonce2_size);
     json_t *params = json_pack("[ossoo]", dialect_login(state), share->job->id, text,
@@ -130,9 +130,7 @@ static void bitcoin_submit(struct dialect_state *state, const struct share *shar
     for (size_t at = 0; at < puzzle->algo->solution_size; at += 4) // Momentum's two birthdays
         json_array_append_new(params, write_word(share->proof.solution + at));
     rpc_request(state, request, "mining.submit", params);
-    if (bitcoin_is_block(puzzle, &share->hash))
-        dialect_report(state, EVENT_MESSAGE, "a share is also a block: its proof-of-work hash is %s",
-                       hex_encode(text, share->hash.bytes, sizeof share->hash.bytes));
+    dialect_report_block(state, share, load_le32(puzzle->header + BITCOIN_BITS_AT));
 }
 
 const struct dialect bitcoin_dialect = {

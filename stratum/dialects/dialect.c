@@ -6,9 +6,10 @@
 #include "gpu/base/bytes.h"
 #include "version.h"
 
-// EthereumStratum/1.0.0 goes before eth-proxy, because its first answer proves what the pool speaks.
+// An algorithm's dialects are tried in this order. eth-proxy goes before EthereumStratum/1.0.0, because
+// open-ethereum-pool bans an address after five unknown requests, and Miningcore only refuses them.
 static const struct dialect *const dialects[] = {
-    &beam_dialect, &zcash_dialect, &bitcoin_dialect, &nicehash_dialect, &ethproxy_dialect,
+    &beam_dialect, &zcash_dialect, &bitcoin_dialect, &ethproxy_dialect, &nicehash_dialect,
 };
 
 const struct dialect *dialect_next(const struct algo *algo, const struct pool_settings *pool,
@@ -48,17 +49,27 @@ void dialect_receive(struct dialect_state *state, const char *line, size_t size)
 void dialect_state_destroy(struct dialect_state *state)
 {
     job_release(state->held);
+    json_decref(state->early);
     free(state);
 }
 
 void dialect_report(struct dialect_state *state, enum event_kind kind, const char *format, ...)
 {
-    struct error sentence;
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(sentence.text, sizeof sentence.text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    EMIT(state, kind, .text = sentence.text);
+    EMIT(state, kind, .text = text);
+}
+
+void dialect_report_block(struct dialect_state *state, const struct share *share, uint32_t bits)
+{
+    struct hash256 target = target_from_bits(bits);
+    char hash[HEX_SIZE(sizeof share->hash.bytes)];
+    if (target_is_met(&share->hash, &target))
+        dialect_report(state, EVENT_BLOCK, "a share is also a block: its proof-of-work hash is %s",
+                       hex_encode(hash, share->hash.bytes, sizeof share->hash.bytes));
 }
 
 void dialect_send(struct dialect_state *state, json_t *message)
@@ -115,14 +126,16 @@ bool read_job_id(struct job *job, const char *text, struct error *error)
 
 bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, struct error *error)
 {
-    return hex_decode_exactly(text, bytes, size) ||
-           fail(error, "its %s is not %zu hex digits", name, 2 * size);
+    if (!hex_decode_exactly(text, bytes, size))
+        return fail(error, "its %s is not %zu hex digits", name, 2 * size);
+    return true;
 }
 
 bool read_hex_target(struct hash256 *target, const char *text, struct error *error)
 {
-    return (hex_decode_number(text, target->bytes) && !target_is_met(target, &(struct hash256){0})) ||
-           fail(error, "its target is not a number above 0 of up to 64 hex digits");
+    if (!hex_decode_number(text, target->bytes) || target_is_met(target, &(struct hash256){0}))
+        return fail(error, "its target is not a number above 0 of up to 64 hex digits");
+    return true;
 }
 
 bool read_prefix(struct prefix *prefix, const char *text, size_t digits_max, struct error *error)

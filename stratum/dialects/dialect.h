@@ -5,7 +5,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/pow/job.h"
-#include "stratum/events.h"
+#include "stratum/dialects/refusal.h"
 #include "stratum/settings.h"
 
 enum event_kind {
@@ -16,13 +16,14 @@ enum event_kind {
     EVENT_GRANTED_EXTRANONCE,
     EVENT_JOB,     // job, clean; it may come before the login's answer
     EVENT_CANCEL,  // job_id
-    EVENT_ANSWER,  // outcome, text, and request or else job_id
+    EVENT_ANSWER,  // refusal, text, and request or else job_id
     EVENT_MESSAGE, // text: for the operator to know
+    EVENT_BLOCK,   // text: the share just sent is also a block
     EVENT_WARNING, // text: something was skipped, and mining goes on
     // These end the connection.
     EVENT_REDIRECT,       // address, whose empty parts stay as they were; wait. The session may decline.
-    EVENT_REFUSED,        // text: why the login was refused
-    EVENT_BROKEN,         // text: why no job of this connection can be mined
+    EVENT_REFUSED,        // text, refusal: why the login was refused
+    EVENT_BROKEN,         // text, and any refusal: why no job of this connection can be mined
     EVENT_LACKS_PERSONAL, // text: neither the pool nor the operator names a personalisation
 };
 
@@ -34,13 +35,13 @@ struct event {
     bool clean;
     const char *job_id;
     uint64_t request;
-    enum outcome outcome;
+    enum refusal refusal;
     const char *text;
     struct address address;
     double wait;
 };
 
-// One connection's conversation, and the first member of each dialect's own state.
+// What every dialect keeps for a connection. It is the first member of each dialect's own state.
 struct dialect_state {
     const struct dialect *dialect;
     const struct stratum_settings *settings;
@@ -51,7 +52,8 @@ struct dialect_state {
     void (*emit)(void *context, const struct event *event);
     void *context;
 
-    struct job *held; // a job that came too early to be completed
+    struct job *held; // a job that came before something that it needs, such as its target
+    json_t *early;    // a list of messages that came before the nonce prefix; may be NULL
 };
 
 struct dialect {
@@ -86,6 +88,9 @@ void dialect_state_destroy(struct dialect_state *state);
 
 void dialect_report(struct dialect_state *state, enum event_kind kind, const char *format, ...)
     PRINTF_LIKE(3);
+
+// Reports the share if its hash also meets `bits`, the network's target in Bitcoin's compact form.
+void dialect_report_block(struct dialect_state *state, const struct share *share, uint32_t bits);
 
 // These take over the caller's reference.
 void dialect_send(struct dialect_state *state, json_t *message);

@@ -64,11 +64,21 @@ static void take_job(struct ethproxy *ethproxy, const json_t *list, size_t at)
     dialect_publish_job(state, job, false);
 }
 
+// Whether a refusal of the login shows that the pool understood it. A pool of the other dialect may also
+// speak of the login, by naming the request or with the codes for "unauthorized" and "not subscribed".
+static bool refuses_wallet(const struct reply *reply)
+{
+    return reply->refusal == REFUSAL_LOGIN && reply->code != 24 && reply->code != 25 &&
+           !strstr(reply->reason, "eth_submitLogin");
+}
+
 static void take_login(struct ethproxy *ethproxy, const struct reply *reply)
 {
     struct dialect_state *state = &ethproxy->state;
-    if (reply->outcome != OUTCOME_ACCEPTED) {
-        EMIT(state, EVENT_REFUSED, .text = reply_reason(reply));
+    if (reply->refusal) {
+        if (refuses_wallet(reply))
+            EMIT(state, EVENT_RECOGNISED);
+        EMIT(state, EVENT_REFUSED, .text = reply_reason(reply), .refusal = reply->refusal);
         return;
     }
     ethproxy->logged_in = true;
@@ -87,10 +97,13 @@ static void ethproxy_receive(struct dialect_state *state, const json_t *message)
     } else if (json_array_size(reply.result) >= 3) {
         take_job(ethproxy, reply.result, 0);
     } else if (!ethproxy->logged_in) {
-        if (reply.id == REQUEST_LOGIN || *reply.reason.text)
+        if (reply.id == REQUEST_LOGIN || *reply.reason)
             take_login(ethproxy, &reply);
     } else if (reply.id >= FIRST_SHARE_REQUEST) {
-        EMIT(state, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome, .text = reply.reason.text);
+        EMIT(state, EVENT_ANSWER, .request = reply.id, .refusal = reply.refusal, .text = reply.reason);
+    } else if (reply.id == REQUEST_WORK && reply.refusal == REFUSAL_METHOD) {
+        // Miningcore takes the login even where its operator has turned eth-proxy off.
+        EMIT(state, EVENT_BROKEN, .text = reply.reason, .refusal = reply.refusal);
     } else if (reply.id == REQUEST_WORK) {
         dialect_report(state, EVENT_WARNING, "the pool has no job yet: %s", reply_reason(&reply));
     }

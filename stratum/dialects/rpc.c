@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { REQUEST_SUBSCRIBE = 1, REQUEST_AUTHORIZE, REQUEST_EXTRANONCE };
-enum { CODE_STALE = 21 };
+enum { EARLY_MESSAGES_MAX = 32 };
 
 // The hashes or solutions that a share may be said to take. Less than one is in use, and means every hash.
 static const double work_min = 0x1p-32, work_max = 0x1p255;
@@ -15,17 +15,27 @@ static double number_of(const json_t *value)
     return json_is_string(value) ? strtod(json_string_value(value), NULL) : json_number_value(value);
 }
 
-static bool says_stale(const char *text)
+static enum refusal refusal_of_code(json_int_t code)
 {
-    return strcasestr(text, "stale") || strcasestr(text, "job not found") || strcasestr(text, "expired");
+    switch (code) {
+    case 0:
+        return REFUSAL_BARE;
+    case 21:
+        return REFUSAL_STALE;
+    case 23:
+        return REFUSAL_WRONG_HASH;
+    case -32601:
+        return REFUSAL_METHOD;
+    default:
+        return REFUSAL_OTHER;
+    }
 }
 
 struct reply reply_read(const json_t *message)
 {
     double id = number_of(json_object_get(message, "id"));
     struct reply reply = {.id = id >= 1 && id < 0x1p53 ? (uint64_t)id : 0,
-                          .result = json_object_get(message, "result"),
-                          .outcome = OUTCOME_ACCEPTED};
+                          .result = json_object_get(message, "result")};
     const json_t *error = json_object_get(message, "error");
     if ((!error || json_is_null(error)) && reply.result && !json_is_null(reply.result) &&
         !json_is_false(reply.result))
@@ -37,18 +47,19 @@ struct reply reply_read(const json_t *message)
     const char *text = NULL;
     for (size_t i = 0; i < COUNT_OF(places) && !text; i++)
         text = json_string_value(places[i]);
+    reply.code = json_integer_value(code);
     if (json_is_integer(code))
-        fail(&reply.reason, "%s (code %lld)", text ? text : "no reason given", json_integer_value(code));
+        snprintf(reply.reason, sizeof reply.reason, "%.700s (code %lld)", text ? text : "no reason given",
+                 reply.code);
     else if (text)
-        fail(&reply.reason, "%s", text);
-    bool stale = json_integer_value(code) == CODE_STALE || says_stale(reply.reason.text);
-    reply.outcome = stale ? OUTCOME_STALE : OUTCOME_REJECTED;
+        snprintf(reply.reason, sizeof reply.reason, "%s", text);
+    reply.refusal = refusal_read(text, refusal_of_code(reply.code));
     return reply;
 }
 
 const char *reply_reason(const struct reply *reply)
 {
-    return *reply->reason.text ? reply->reason.text : "no reason given";
+    return *reply->reason ? reply->reason : "no reason given";
 }
 
 void rpc_request(struct dialect_state *state, uint64_t id, const char *method, json_t *params)
@@ -64,12 +75,46 @@ void rpc_subscribe(struct dialect_state *state, const struct rpc_rules *rules, j
     rpc_request(state, REQUEST_SUBSCRIBE, "mining.subscribe", params);
 }
 
+static const char *method_of(const json_t *message)
+{
+    return json_string_value(json_object_get(message, "method"));
+}
+
+// A job cannot be built before the reply to mining.subscribe has brought the nonce prefix. The settings wait
+// too, so that each still applies to the jobs after it. A full list loses its oldest job, or else its oldest
+// message.
+static void keep_for_later(struct dialect_state *state, const json_t *message)
+{
+    if (!state->early)
+        state->early = must(json_array());
+    size_t count = json_array_size(state->early), oldest = 0;
+    if (count == EARLY_MESSAGES_MAX) {
+        while (oldest < count &&
+               strcmp(method_of(json_array_get(state->early, oldest)), "mining.notify") != 0)
+            oldest++;
+        json_array_remove(state->early, oldest % count);
+    }
+    json_array_append(state->early, (json_t *)message);
+}
+
+static void take_notification(struct rpc *rpc, const json_t *message)
+{
+    const struct rpc_method *row = rpc->rules->methods;
+    while (row->name && strcmp(method_of(message), row->name) != 0)
+        row++;
+    if (row->name && rpc->subscribed)
+        row->take(&rpc->state, json_object_get(message, "params"));
+    else if (row->name)
+        keep_for_later(&rpc->state, message);
+}
+
 static void take_subscription(struct rpc *rpc, const struct reply *reply)
 {
     struct dialect_state *state = &rpc->state;
     struct error error;
-    if (reply->outcome != OUTCOME_ACCEPTED) {
-        dialect_report(state, EVENT_BROKEN, "the pool refused mining.subscribe: %s", reply_reason(reply));
+    if (reply->refusal) {
+        fail(&error, "the pool refused mining.subscribe: %s", reply_reason(reply));
+        EMIT(state, EVENT_BROKEN, .text = error.text, .refusal = reply->refusal);
     } else if (!rpc->rules->subscribed(state, reply->result, &error)) {
         EMIT(state, EVENT_BROKEN, .text = error.text);
     } else {
@@ -77,13 +122,16 @@ static void take_subscription(struct rpc *rpc, const struct reply *reply)
         EMIT(state, EVENT_RECOGNISED);
         rpc_request(state, REQUEST_AUTHORIZE, "mining.authorize",
                     json_pack("[os]", dialect_login(state), dialect_password(state)));
+        for (size_t i = 0; i < json_array_size(state->early); i++)
+            take_notification(rpc, json_array_get(state->early, i));
+        json_array_clear(state->early);
     }
 }
 
 static void take_login(struct rpc *rpc, const struct reply *reply)
 {
     struct dialect_state *state = &rpc->state;
-    if (reply->outcome != OUTCOME_ACCEPTED) {
+    if (reply->refusal) {
         EMIT(state, EVENT_REFUSED, .text = reply_reason(reply));
         return;
     }
@@ -99,7 +147,7 @@ static void take_reply(struct rpc *rpc, const json_t *message)
 {
     struct reply reply = reply_read(message);
     // While one request is open, an error can only answer that one, whatever id it carries.
-    bool is_error = *reply.reason.text;
+    bool is_error = *reply.reason;
     if (!rpc->subscribed) {
         if (reply.id == REQUEST_SUBSCRIBE || is_error)
             take_subscription(rpc, &reply);
@@ -107,9 +155,8 @@ static void take_reply(struct rpc *rpc, const json_t *message)
         if (reply.id == REQUEST_AUTHORIZE || is_error)
             take_login(rpc, &reply);
     } else if (reply.id >= FIRST_SHARE_REQUEST) {
-        EMIT(&rpc->state, EVENT_ANSWER, .request = reply.id, .outcome = reply.outcome,
-             .text = reply.reason.text);
-    } else if (reply.id == REQUEST_EXTRANONCE && reply.outcome == OUTCOME_ACCEPTED) {
+        EMIT(&rpc->state, EVENT_ANSWER, .request = reply.id, .refusal = reply.refusal, .text = reply.reason);
+    } else if (reply.id == REQUEST_EXTRANONCE && !reply.refusal) {
         EMIT(&rpc->state, EVENT_GRANTED_EXTRANONCE);
     }
 }
@@ -138,7 +185,7 @@ static void take_reconnect(struct dialect_state *state, const json_t *params)
 void rpc_receive(struct dialect_state *state, const json_t *message)
 {
     struct rpc *rpc = (struct rpc *)state;
-    const char *method = json_string_value(json_object_get(message, "method"));
+    const char *method = method_of(message);
     const json_t *params = json_object_get(message, "params");
     if (!method) {
         take_reply(rpc, message);
@@ -152,10 +199,8 @@ void rpc_receive(struct dialect_state *state, const json_t *message)
         if (text_in(params, 0))
             dialect_report(state, EVENT_MESSAGE, "the pool says: %s", text_in(params, 0));
         answer(state, message, json_true());
-    } else if (rpc->subscribed || strcmp(method, "mining.notify") != 0) { // a job needs its extranonce
-        for (const struct rpc_method *row = rpc->rules->methods; row->name; row++)
-            if (strcmp(method, row->name) == 0)
-                row->take(state, params);
+    } else {
+        take_notification(rpc, message);
     }
 }
 

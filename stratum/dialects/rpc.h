@@ -33,12 +33,13 @@ void rpc_receive(struct dialect_state *state, const json_t *message);
 void rpc_take_difficulty(struct dialect_state *state, const json_t *params);
 void rpc_set_target(const struct rpc *rpc, struct job *job);
 
-// Any JSON-RPC reply. `reason` is empty for a success, and for a refusal that gives none.
+// Any JSON-RPC reply.
 struct reply {
     uint64_t id; // 0 where it has no number
     const json_t *result;
-    enum outcome outcome;
-    struct error reason;
+    enum refusal refusal;
+    json_int_t code;  // of the error; 0 for none
+    char reason[768]; // empty for a success, and for a refusal that gives none
 };
 struct reply reply_read(const json_t *message);
 const char *reply_reason(const struct reply *reply);

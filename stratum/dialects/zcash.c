@@ -3,7 +3,7 @@
 #include "gpu/pow/equihash.h"
 #include "stratum/dialects/rpc.h"
 
-enum { NONCE1_DIGITS_MAX = 62, TIME_AT = 100, CLEAN_PARAM = 7 };
+enum { NONCE1_DIGITS_MAX = 62, TIME_AT = 100, BITS_AT = 104, CLEAN_PARAM = 7 };
 
 // The scale of s-nomp and Miningcore. The protocol has none, so this serves only the log.
 static const double difficulty_one_work = 8192;
@@ -160,6 +160,7 @@ static void zcash_submit(struct dialect_state *state, const struct share *share,
     rpc_request(state, request, "mining.submit",
                 json_pack("[ossss]", dialect_login(state), share->job->id, time,
                           nonce + share->job->prefix_digits, solution));
+    dialect_report_block(state, share, load_le32(puzzle->header + BITS_AT));
 }
 
 const struct dialect zcash_dialect = {

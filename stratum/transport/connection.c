@@ -59,9 +59,11 @@ static void flush_tls(struct connection *connection)
 
 static void become_open(struct connection *connection)
 {
+    const struct tls *tls = &connection->tls;
     char route[ADDRESS_TEXT_SIZE + 64];
-    snprintf(route, sizeof route, "%s %s, %s", is_proxied(connection) ? "through the proxy" : "at",
-             connection->peer, connection->tls.ssl ? SSL_get_version(connection->tls.ssl) : "no TLS");
+    snprintf(route, sizeof route, "%s %s, %s%s", is_proxied(connection) ? "through the proxy" : "at",
+             connection->peer, tls->ssl ? SSL_get_version(tls->ssl) : "no TLS",
+             tls->ssl && tls->settings->insecure && !tls->settings->pinned ? ", not verified" : "");
     connection->phase = PHASE_OPEN;
     connection->setup.opened(connection->setup.context, route);
 }
@@ -69,7 +71,7 @@ static void become_open(struct connection *connection)
 static void begin_handshake(struct connection *connection, enum phase phase)
 {
     connection->phase = phase;
-    connection->deadline = clock_now() + connection->setup.timeout;
+    connection->deadline = listening_clock_now(connection->setup.clock) + connection->setup.timeout;
 }
 
 static void reach_pool(struct connection *connection)
@@ -132,8 +134,11 @@ static void explain_end(const struct connection *connection, int status, struct 
         fail(error, "the %s closed the connection", party);
     else
         fail(error, "the connection to the %s broke: %s", party, uv_strerror(status));
-    if (connection->phase != PHASE_PROXY && !connection->heard)
-        fail(error, "%s before its first word; if that goes on, %s", error->text,
+    if (connection->phase == PHASE_PROXY || connection->heard)
+        return;
+    fail(error, "%s before its first word", error->text);
+    if (!connection->setup.has_worked)
+        fail(error, "%s; if that goes on, %s", error->text,
              connection->tls.ssl ? TLS_OFF_ADVICE : TLS_ON_ADVICE);
 }
 
@@ -179,8 +184,14 @@ struct connection *connection_open(const struct connection_setup *setup)
     connection->setup = *setup;
     if (setup->tls) // a reload may drop the pool's reference before the handshake begins
         SSL_CTX_up_ref(setup->tls);
-    const struct address *first_hop = is_proxied(connection) ? &setup->pool->proxy.address : setup->address;
-    connection->dial = dial_start(setup->loop, first_hop, setup->timeout, on_dialled, connection);
+    connection->dial = dial_start(&(struct dial_setup){
+        .loop = setup->loop,
+        .clock = setup->clock,
+        .address = is_proxied(connection) ? setup->pool->proxy.address : *setup->address,
+        .timeout = setup->timeout,
+        .done = on_dialled,
+        .context = connection,
+    });
     return connection;
 }
 
@@ -199,12 +210,14 @@ void connection_send(struct connection *connection, const char *text, size_t siz
 
 void connection_tick(struct connection *connection, double now)
 {
+    if (connection->dial)
+        dial_tick(connection->dial, now);
     if ((connection->phase != PHASE_PROXY && connection->phase != PHASE_TLS) || now < connection->deadline)
         return;
     bool in_tls = connection->phase == PHASE_TLS;
     struct error error;
     fail(&error, "the %s handshake took over %g s%s", in_tls ? "TLS" : "proxy's", connection->setup.timeout,
-         in_tls && !connection->heard ? "; " TLS_OFF_ADVICE : "");
+         in_tls && !connection->heard && !connection->setup.has_worked ? "; " TLS_OFF_ADVICE : "");
     give_up(connection, error.text);
 }
 

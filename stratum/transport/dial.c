@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "gpu/base/error.h"
+#include "stratum/transport/background.h"
 
 // As in RFC 8305, the next address is tried beside a silent one, so that dead IPv6 costs no time-out.
 enum { HEAD_START_MS = 250 };
@@ -16,59 +16,60 @@ struct attempt {
     struct address peer;
 };
 
-struct dial {
-    uv_timer_t timer;
-    uv_getaddrinfo_t lookup;
-    bool looking_up; // a running lookup cannot be stopped, so the dial must outlast it
-    bool finished, timer_closed;
+// A lookup cannot be stopped, so it has memory of its own, which may outlast the dial.
+struct lookup {
+    struct dial *dial;
     struct address address;
-    uint64_t timeout_ms;
+    int status;
+    struct addrinfo *found;
+};
+
+struct dial {
+    uv_timer_t timer; // starts the next attempt
+    struct dial_setup setup;
+    double deadline;           // 0 while there are addresses left to try
+    struct background *lookup; // while it runs
     struct addrinfo *found, *untried;
     struct attempt *attempts;
     struct error last_failure;
-    dial_handler *handle;
-    void *context;
 };
-
-static void free_when_idle(struct dial *dial)
-{
-    if (dial->timer_closed && !dial->looking_up) {
-        uv_freeaddrinfo(dial->found);
-        free(dial);
-    }
-}
 
 static void on_timer_closed(uv_handle_t *timer)
 {
-    struct dial *dial = timer->data;
-    dial->timer_closed = true;
-    free_when_idle(dial);
+    struct dial *dial = (struct dial *)timer;
+    uv_freeaddrinfo(dial->found);
+    free(dial);
 }
 
 void dial_cancel(struct dial *dial)
 {
-    dial->finished = true;
     for (struct attempt *attempt = dial->attempts; attempt; attempt = attempt->next) {
         attempt->dial = NULL;
         socket_close(&attempt->socket);
     }
-    if (dial->looking_up)
-        uv_cancel((uv_req_t *)&dial->lookup);
+    if (dial->lookup)
+        background_cancel(dial->lookup);
     uv_close((uv_handle_t *)&dial->timer, on_timer_closed);
 }
 
 static void finish(struct dial *dial, uv_tcp_t *socket, const char *text)
 {
     dial_cancel(dial);
-    dial->handle(dial->context, socket, text);
+    dial->setup.done(dial->setup.context, socket, text);
 }
 
-static void on_deadline(uv_timer_t *timer)
+static void start_deadline(struct dial *dial)
 {
-    struct dial *dial = timer->data;
+    dial->deadline = listening_clock_now(dial->setup.clock) + dial->setup.timeout;
+}
+
+void dial_tick(struct dial *dial, double now)
+{
+    if (!dial->deadline || now < dial->deadline)
+        return;
     struct error error;
-    fail(&error, dial->looking_up ? "the lookup of %s took over %g s" : "connecting to %s took over %g s",
-         dial->address.host, (double)dial->timeout_ms / 1e3);
+    fail(&error, dial->lookup ? "the lookup of %s took over %g s" : "connecting to %s took over %g s",
+         dial->setup.address.host, dial->setup.timeout);
     finish(dial, NULL, error.text);
 }
 
@@ -106,7 +107,7 @@ static bool start_attempt(struct dial *dial, const struct sockaddr *peer)
 {
     struct attempt *attempt = must(calloc(1, sizeof *attempt));
     uv_ip_name(peer, attempt->peer.host, sizeof attempt->peer.host);
-    attempt->peer.port = dial->address.port;
+    attempt->peer.port = dial->setup.address.port;
     uv_tcp_init(dial->timer.loop, &attempt->socket);
     int status = uv_tcp_connect(&attempt->request, &attempt->socket, peer, on_connected);
     if (status < 0) {
@@ -121,56 +122,78 @@ static bool start_attempt(struct dial *dial, const struct sockaddr *peer)
 
 static void try_next(uv_timer_t *timer)
 {
-    struct dial *dial = timer->data;
-    for (bool started = false; dial->untried && !started; dial->untried = dial->untried->ai_next)
+    struct dial *dial = (struct dial *)timer;
+    bool started = false;
+    for (; dial->untried && !started; dial->untried = dial->untried->ai_next)
         started = start_attempt(dial, dial->untried->ai_addr);
     if (!dial->attempts)
         finish(dial, NULL, dial->last_failure.text);
     else if (dial->untried)
         uv_timer_start(timer, try_next, HEAD_START_MS, 0);
-    else
-        uv_timer_start(timer, on_deadline, dial->timeout_ms, 0);
+    else if (!dial->deadline)
+        start_deadline(dial);
 }
 
-static void take_addresses(struct dial *dial, int status, struct addrinfo *found)
+// With no addresses, the dial fails with its last failure.
+static void try_addresses(struct dial *dial, struct addrinfo *found)
 {
     dial->found = dial->untried = found;
-    if (status < 0)
-        fail(&dial->last_failure, "cannot look up %s: %s", dial->address.host, uv_strerror(status));
-    if (!dial->finished)
-        uv_timer_start(&dial->timer, try_next, 0, 0);
+    dial->deadline = 0;
+    uv_timer_start(&dial->timer, try_next, 0, 0);
 }
 
-static void on_looked_up(uv_getaddrinfo_t *lookup, int status, struct addrinfo *found)
+static int resolve(const struct address *address, int flags, struct addrinfo **found)
 {
-    struct dial *dial = lookup->data;
-    dial->looking_up = false;
-    take_addresses(dial, status, found);
-    free_when_idle(dial);
-}
-
-struct dial *dial_start(uv_loop_t *loop, const struct address *address, double timeout, dial_handler *handle,
-                        void *context)
-{
-    struct dial *dial = must(malloc(sizeof *dial));
-    *dial = (struct dial){
-        .address = *address, .timeout_ms = (uint64_t)(timeout * 1e3), .handle = handle, .context = context};
-    uv_timer_init(loop, &dial->timer);
-    dial->timer.data = dial->lookup.data = dial;
-    uv_timer_start(&dial->timer, on_deadline, dial->timeout_ms, 0);
-
     char port[8];
     snprintf(port, sizeof port, "%u", address->port);
-    // A literal is read at once: it must not queue behind lookups that hang.
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST}, *literal;
-    if (getaddrinfo(address->host, port, &hints, &literal) == 0) {
-        take_addresses(dial, 0, literal);
-        return dial;
+    int status = getaddrinfo(address->host, port,
+                             &(struct addrinfo){.ai_socktype = SOCK_STREAM, .ai_flags = flags}, found);
+    if (status != 0)
+        *found = NULL;
+    return status;
+}
+
+static void look_up(void *data)
+{
+    struct lookup *lookup = data;
+    lookup->status = resolve(&lookup->address, 0, &lookup->found);
+}
+
+static void on_looked_up(void *data)
+{
+    struct lookup *lookup = data;
+    struct dial *dial = lookup->dial;
+    dial->lookup = NULL;
+    if (lookup->status != 0)
+        fail(&dial->last_failure, "cannot look up %s: %s", lookup->address.host,
+             gai_strerror(lookup->status));
+    try_addresses(dial, lookup->found);
+    lookup->found = NULL;
+}
+
+static void free_lookup(void *data)
+{
+    struct lookup *lookup = data;
+    uv_freeaddrinfo(lookup->found);
+    free(lookup);
+}
+
+struct dial *dial_start(const struct dial_setup *setup)
+{
+    struct dial *dial = must(malloc(sizeof *dial));
+    *dial = (struct dial){.setup = *setup};
+    uv_timer_init(setup->loop, &dial->timer);
+
+    struct addrinfo *literal;
+    if (resolve(&setup->address, AI_NUMERICHOST, &literal) != 0) {
+        struct lookup *lookup = must(malloc(sizeof *lookup));
+        *lookup = (struct lookup){.dial = dial, .address = setup->address};
+        struct background_call call = {look_up, on_looked_up, free_lookup, lookup};
+        dial->lookup = background_start(setup->loop, &call, &dial->last_failure);
     }
-    hints.ai_flags = 0;
-    int status = uv_getaddrinfo(loop, &dial->lookup, on_looked_up, address->host, port, &hints);
-    dial->looking_up = status == 0;
-    if (status < 0)
-        take_addresses(dial, status, NULL);
+    if (dial->lookup)
+        start_deadline(dial);
+    else
+        try_addresses(dial, literal);
     return dial;
 }

@@ -1,4 +1,5 @@
-// What pools' sockets and the demo's have in common. A socket is the first member of a block from malloc.
+// Helpers for TCP sockets, which the demo's pool uses too. A socket is the first member of a block from
+// malloc.
 #pragma once
 
 #include <uv.h>

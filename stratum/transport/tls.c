@@ -2,6 +2,7 @@
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
+#include <time.h>
 
 #include "gpu/base/bytes.h"
 
@@ -52,6 +53,24 @@ void tls_free(struct tls *tls)
     *tls = (struct tls){0};
 }
 
+// A rig that boots with a flat battery and no time server finds every certificate "not yet valid". Pinning
+// would hide that until the pool's next certificate, so the advice depends on the cause.
+static bool explain_distrust(long cause, const char *fingerprint, struct error *error)
+{
+    char date[32];
+    time_t now = time(NULL);
+    strftime(date, sizeof date, "%Y-%m-%d", gmtime_r(&now, &(struct tm){0}));
+    fail(error, "the TLS certificate is not trusted (%s)", X509_verify_cert_error_string(cause));
+    if (cause == X509_V_ERR_CERT_NOT_YET_VALID)
+        return fail(error, "%s: this rig's clock says %s, and is probably behind; set it", error->text, date);
+    if (cause == X509_V_ERR_CERT_HAS_EXPIRED)
+        fail(error, "%s: check this rig's clock, which says %s", error->text, date);
+    else if (cause == X509_V_ERR_HOSTNAME_MISMATCH || cause == X509_V_ERR_IP_ADDRESS_MISMATCH)
+        fail(error, "%s: check that the address has the host name that the pool publishes", error->text);
+    return fail(error, "%s; if you know the certificate to be the pool's, pin it with --tls-fingerprint %s",
+                error->text, fingerprint);
+}
+
 // OpenSSL checks the chain and the name but is not told to enforce the result, so that a refusal can show the
 // fingerprint, and a pin can stand in for the chain.
 static bool judge_certificate(const struct tls *tls, struct error *error)
@@ -63,18 +82,15 @@ static bool judge_certificate(const struct tls *tls, struct error *error)
         return fail(error, "the pool showed no TLS certificate");
     char fingerprint[HEX_SIZE(FINGERPRINT_SIZE)];
     hex_encode(fingerprint, digest, sizeof digest);
-    if (settings->pinned)
-        return memcmp(digest, settings->fingerprint, sizeof digest) == 0 ||
-               fail(error,
+    if (settings->pinned && memcmp(digest, settings->fingerprint, sizeof digest) != 0)
+        return fail(error,
                     "the TLS certificate is not the pinned one; if the pool has changed it, pin the new one "
                     "with --tls-fingerprint %s",
                     fingerprint);
     long result = SSL_get_verify_result(tls->ssl);
-    return settings->insecure || result == X509_V_OK ||
-           fail(error,
-                "the TLS certificate is not trusted (%s); if you know it to be the pool's, pin it with "
-                "--tls-fingerprint %s",
-                X509_verify_cert_error_string(result), fingerprint);
+    if (settings->pinned || settings->insecure || result == X509_V_OK)
+        return true;
+    return explain_distrust(result, fingerprint, error);
 }
 
 // Whether a call that gave `result` did its work or only waits for more bytes.

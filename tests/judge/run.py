@@ -56,7 +56,7 @@ class Run:
 
     def connections(self) -> int:
         """A miner that is thrown out could pass by coming back, so the count has to be right too."""
-        return 1 + self.drops + (self.quirk == "reconnect") + (self.protocol == "ethproxy")
+        return 1 + self.drops + (self.quirk == "reconnect") + (self.protocol == "nicehash")
 
     def algo_options(self) -> list[str]:
         if self.quirk in HEIGHT_PICKS_ALGORITHM or (
@@ -86,8 +86,8 @@ def quirk_runs(options: argparse.Namespace, algo: str, protocol: str) -> list[Ru
     listing = subprocess.check_output([*judge_command(options, algo), "--list-quirks"], text=True)
     runs = []
     for quirk, text in (line.split(maxsplit=1) for line in listing.splitlines()):
-        # adit opens with EthereumStratum/1.0.0, so only an eth-proxy pool ever sees the other protocol.
-        only_for = "ethproxy" if quirk.startswith("probe-") else text.partition(":")[0]
+        # adit opens with eth-proxy, so only a pool of the other protocol ever sees a wrong guess.
+        only_for = "nicehash" if quirk.startswith("probe-") else text.partition(":")[0]
         if quirk != "login-refused" and (only_for == protocol or only_for not in ETHASH_PROTOCOLS):
             runs.append(Run(algo, protocol, quirk, drops=quirk == "same-job"))
     return [*runs, Run(algo, protocol, tls=True, drops=True)]
@@ -144,9 +144,10 @@ def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> 
 def play(options: argparse.Namespace, run: Run, bench: Bench) -> bool:
     began, watched = time.monotonic(), options.mode == "shares"
     api = watch.free_address() if watched else "off"
-    with tempfile.TemporaryFile("w+", errors="replace") as log_file:
+    # With a state folder of its own, no run remembers the dialect of an earlier one on the same port.
+    with tempfile.TemporaryFile("w+", errors="replace") as log_file, tempfile.TemporaryDirectory() as state:
         judge = subprocess.Popen(command_of(options, run, bench.rate, api), stdout=subprocess.PIPE,
-                                 stderr=log_file, text=True)
+                                 stderr=log_file, text=True, env=os.environ | {"STATE_DIRECTORY": state})
         samples = watch.watch(judge, api) if watched else []
         verdict = judge.communicate()[0].strip()
         log_file.seek(0)

@@ -4,7 +4,7 @@
 
 static struct backoff backoff;
 static struct session_setup planned;
-static struct error news;
+static char line[NOTICE_SIZE];
 static enum notice_level level;
 static double now = 1000, jitter;
 
@@ -23,7 +23,7 @@ static double play(struct session session)
     session.state = &planned.state;
     if (!*session.reason.text)
         fail(&session.reason, "cause %d", session.ending);
-    level = backoff_record(&backoff, &session, now, jitter, &news);
+    level = backoff_record(&backoff, &session, now, jitter, line);
     return backoff.retry_at - now;
 }
 
@@ -56,7 +56,7 @@ START_TEST(a_cause_is_told_once_and_then_summed_up)
     now += 300;
     PLAY(ENDING_LOST);
     ck_assert_int_eq(level, NOTICE_WARNING);
-    ck_assert_has(news.text, "still failing after 3 tries");
+    ck_assert_has(line, "still failing after 3 tries");
     PLAY(ENDING_FAILED);
     ck_assert_int_eq(level, NOTICE_WARNING);
 }
@@ -93,18 +93,42 @@ START_TEST(the_ethash_dialect_is_found_by_trying_and_remembered)
     prepare("etchash");
     ck_assert_double_gt(PLAY(ENDING_LOST), 0);
     ck_assert_double_eq(PLAY(ENDING_FAILED, .opened_at = now, .reason = {"silence"}), 0);
-    ck_assert(planned.guessing && planned.state.dialect == &nicehash_dialect);
-    ck_assert_double_gt(PLAY(ENDING_REFUSED, .opened_at = now, .reason = {"no"}), 0);
-    ck_assert_str_eq(news.text, "as EthereumStratum/1.0.0: silence; as eth-proxy: no");
+    ck_assert(planned.guessing && planned.state.dialect == &ethproxy_dialect);
+    ck_assert_double_gt(PLAY(ENDING_FAILED, .opened_at = now, .reason = {"no"}), 0);
+    ck_assert_str_eq(line, "as eth-proxy: silence; as EthereumStratum/1.0.0: no");
 
-    ck_assert_double_eq(PLAY(ENDING_LOST, .opened_at = now), 0);
     PLAY(ENDING_LOST, LOGGED_IN, .accepted = 1);
-    for (int failures = 1; failures <= 5; failures++) {
+    unsigned others = 0;
+    for (int tries = 0; tries < 7 + 2 + 7 + 2; tries++) {
         PLAY(ENDING_LOST, .opened_at = now);
-        ck_assert(!planned.guessing && planned.state.dialect == &ethproxy_dialect);
+        others += planned.state.dialect != &ethproxy_dialect;
+        ck_assert_uint_eq(others, (tries >= 8) + (tries >= 17));
     }
+}
+END_TEST
+
+START_TEST(a_dialect_that_the_pool_does_not_know_is_not_tried_again)
+{
+    prepare("etchash");
+    PLAY(ENDING_FAILED, .opened_at = now);
+    PLAY(ENDING_FAILED, .opened_at = now, .refusal = REFUSAL_METHOD);
+    for (int tries = 0; tries < 100; tries++) {
+        PLAY(ENDING_LOST, .opened_at = now);
+        ck_assert_ptr_eq(planned.state.dialect, &ethproxy_dialect);
+    }
+    // Unless the pool's software changes.
+    ck_assert_double_eq(PLAY(ENDING_FAILED, LOGGED_IN, .refusal = REFUSAL_METHOD), 0);
     PLAY(ENDING_LOST);
-    ck_assert(planned.guessing);
+    ck_assert_ptr_eq(planned.state.dialect, &nicehash_dialect);
+}
+END_TEST
+
+START_TEST(the_next_guess_waits_out_the_ban_for_a_refused_login)
+{
+    prepare("etchash");
+    ck_assert_double_eq(PLAY(ENDING_REFUSED, .opened_at = now, .refusal = REFUSAL_BARE), 15);
+    PLAY(ENDING_LOST);
+    ck_assert_ptr_eq(planned.state.dialect, &nicehash_dialect);
 }
 END_TEST
 
@@ -130,4 +154,6 @@ SUITE("stratum/backoff", waits_grow_from_1_to_60_seconds_with_jitter, a_cause_is
       a_pool_that_wastes_shares_is_probed_ever_later,
       a_redirect_holds_for_one_connection_and_a_loop_of_them_is_a_failure,
       the_ethash_dialect_is_found_by_trying_and_remembered,
+      a_dialect_that_the_pool_does_not_know_is_not_tried_again,
+      the_next_guess_waits_out_the_ban_for_a_refused_login,
       an_extension_that_the_pool_hangs_up_on_is_left_out)

@@ -39,6 +39,7 @@ START_TEST(a_share_reaches_no_other_pool_and_no_later_connection)
     ck_assert_has(fixture.notices, "moves to this pool, number 2 of 2");
     ck_assert_has(fixture.notices, "moves to this pool, number 1 of 2");
 
+    fixture_run_for(5);
     RUN_UNTIL(!second->miner);
     ck_assert(atomic_load(&backup->withdrawn) && failover_state(fixture.failover).logins == 3);
     job_release(orphan);
@@ -63,6 +64,63 @@ START_TEST(a_run_of_rejects_reconnects_and_then_fails_over)
     ck_assert_uint_eq(second->connections, 0);
     submit_for(fixture.job, 10);
     RUN_UNTIL(is_mining("1.1"));
+    fixture_finish();
+}
+END_TEST
+
+START_TEST(the_algorithm_is_blamed_only_on_evidence)
+{
+    static const struct {
+        unsigned accepted;
+        const char *said;
+        bool blamed;
+    } cases[] = {{0, "Invalid Share", true},
+                 {1, "Invalid Share", false},
+                 {0, "Work not found", false},
+                 {0, "Closed for repairs", false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fixture_prepare(1);
+        start_mining();
+        submit_for(fixture.job, cases[i].accepted);
+        RUN_UNTIL(!failover_state(fixture.failover).pending);
+        first->code = -32008;
+        first->description = cases[i].said;
+        submit_for(fixture.job, 10);
+        RUN_UNTIL(is_mining("0.2")); // the second connection knows what the first has shown
+        fixture.notices[0] = '\0';
+        submit_for(fixture.job, 10);
+        RUN_UNTIL(strstr(fixture.notices, "10 shares in a row"));
+        ck_assert_has(fixture.notices, cases[i].said);
+        ck_assert_int_eq(strstr(fixture.notices, "check --algo") != NULL, cases[i].blamed);
+        fixture_finish();
+    }
+}
+END_TEST
+
+START_TEST(a_job_that_cannot_be_mined_here_fails_its_pool)
+{
+    fixture_prepare(2);
+    start_mining();
+    struct job *job = job_retain(fixture.job);
+    failover_refuse_job(fixture.failover, job, "it fits no card");
+    RUN_UNTIL(is_mining("1.1"));
+    ck_assert_has(fixture.notices, "its job cannot be mined here: it fits no card");
+    failover_refuse_job(fixture.failover, job, "said late");
+    fixture_run_for(1);
+    ck_assert(is_mining("1.1") && first->connections == 1);
+    job_release(job);
+    fixture_finish();
+}
+END_TEST
+
+START_TEST(closing_gives_the_verdicts_that_are_owed)
+{
+    fixture_prepare(1);
+    start_mining();
+    submit_for(fixture.job, 3);
+    failover_close(fixture.failover);
+    fixture.failover = NULL;
+    ck_assert_uint_eq(fixture.outcomes[OUTCOME_UNANSWERED], 3);
     fixture_finish();
 }
 END_TEST
@@ -170,7 +228,8 @@ START_TEST(garbage_is_told_sparingly_and_a_flood_ends_the_connection)
 END_TEST
 
 SUITE("stratum/failover", a_share_reaches_no_other_pool_and_no_later_connection,
-      a_run_of_rejects_reconnects_and_then_fails_over, late_shares_at_a_new_block_are_no_run_of_rejects,
-      unanswered_shares_are_bounded_and_fail_over, one_lost_answer_keeps_a_pool_that_still_talks,
-      a_pool_without_a_job_is_passed_over_until_it_has_one, a_reload_keeps_what_did_not_change,
-      garbage_is_told_sparingly_and_a_flood_ends_the_connection)
+      a_run_of_rejects_reconnects_and_then_fails_over, the_algorithm_is_blamed_only_on_evidence,
+      a_job_that_cannot_be_mined_here_fails_its_pool, closing_gives_the_verdicts_that_are_owed,
+      late_shares_at_a_new_block_are_no_run_of_rejects, unanswered_shares_are_bounded_and_fail_over,
+      one_lost_answer_keeps_a_pool_that_still_talks, a_pool_without_a_job_is_passed_over_until_it_has_one,
+      a_reload_keeps_what_did_not_change, garbage_is_told_sparingly_and_a_flood_ends_the_connection)

@@ -1,10 +1,40 @@
 #include "tests/stratum/fixture.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct fixture fixture;
+
+static _Atomic int64_t skipped_nanoseconds;
+
+// Stands in for the C library's, in libuv too.
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+    static __typeof__(clock_gettime) *_Atomic real;
+    if (!real)
+        real = dlsym(RTLD_NEXT, "clock_gettime");
+    int status = real(clock_id, tp);
+    if (clock_id == CLOCK_MONOTONIC || clock_id == CLOCK_MONOTONIC_COARSE) {
+        int64_t nanoseconds = tp->tv_nsec + skipped_nanoseconds;
+        *tp = (struct timespec){tp->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    }
+    return status;
+}
+
+void fixture_stand_still(double seconds)
+{
+    skipped_nanoseconds += (int64_t)(seconds * 1e9);
+}
+
+void fixture_run_for(double seconds)
+{
+    for (int steps = (int)(seconds * 10); steps > 0; steps--) {
+        fixture_stand_still(0.1);
+        uv_run(&fixture.loop, UV_RUN_NOWAIT);
+    }
+}
 
 void fake_send(struct fake_pool *pool, const char *format, ...)
 {
@@ -48,7 +78,8 @@ static void on_line(void *context, const char *line, size_t size)
         ck_assert_msg(*id - '0' == pool - fixture.pools, "a share of job %s went to another pool", id);
         pool->shares++;
         if (pool->code)
-            fake_send(pool, "{'method':'result','id':'%s','code':%d,'description':'said'}", id, pool->code);
+            fake_send(pool, "{'method':'result','id':'%s','code':%d,'description':'%s'}", id, pool->code,
+                      pool->description);
     }
     json_decref(request);
 }
@@ -83,6 +114,7 @@ static void listen_as(struct fake_pool *pool)
               !uv_tcp_getsockname(&pool->listener, (struct sockaddr *)&name, &(int){sizeof name}));
     pool->address = (struct address){"127.0.0.1", ntohs(name.sin_port)};
     pool->code = 1;
+    pool->description = "said";
 }
 
 static void on_pulse(uv_timer_t *timer)
@@ -157,6 +189,7 @@ void fixture_finish(void)
     ck_assert_int_eq(uv_loop_close(&fixture.loop), 0);
     job_release(fixture.job);
     fixture = (struct fixture){0};
+    skipped_nanoseconds = 0; // Check times the test on this clock too
 }
 
 void submit_for(struct job *job, unsigned count)

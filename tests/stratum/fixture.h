@@ -1,4 +1,4 @@
-// A client on a real loop, and Beam pools on loopback that do what the test tells them.
+// A failover on a real loop, and Beam pools on loopback that do what the test tells them.
 #pragma once
 
 #include "stratum/failover.h"
@@ -12,7 +12,8 @@ struct fake_pool {
     uv_tcp_t *miner; // the newest connection, while it lasts
     struct lines lines;
     bool withholds_jobs;
-    int code; // the answer to shares; 0 for none
+    const char *description; // of its answers to shares
+    int code;                // the answer to shares; 0 for none
     unsigned connections, jobs, shares;
 };
 
@@ -34,6 +35,10 @@ void fixture_prepare(size_t pools);
 void fixture_start(void);
 // Fails unless everything has closed.
 void fixture_finish(void);
+
+// Both move the monotonic clock on, libuv's too. The first turns the loop all the while.
+void fixture_run_for(double seconds);
+void fixture_stand_still(double seconds);
 
 // A pool's job has the id "POOL.SERIAL".
 void fake_send_job(struct fake_pool *pool);

@@ -25,6 +25,7 @@ static void on_event(void *context, const struct event *event)
         [EVENT_CANCEL] = "cancel",
         [EVENT_ANSWER] = "answer",
         [EVENT_MESSAGE] = "message",
+        [EVENT_BLOCK] = "block",
         [EVENT_WARNING] = "warning",
         [EVENT_REDIRECT] = "redirect",
         [EVENT_REFUSED] = "refused",
@@ -50,7 +51,7 @@ static void on_event(void *context, const struct event *event)
     if (event->request)
         fprintf(out, " %zu", (size_t)event->request);
     if (event->kind == EVENT_ANSWER)
-        fprintf(out, " %s", outcomes[event->outcome]);
+        fprintf(out, " %s", outcomes[refusal_outcome(event->refusal)]);
     if (event->kind == EVENT_REDIRECT)
         fprintf(out, " %s:%u after %g", event->address.host, event->address.port, event->wait);
     if (event->text && *event->text)

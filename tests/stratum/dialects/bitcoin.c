@@ -32,7 +32,7 @@ START_TEST(a_real_exchange_is_reproduced)
     ck_assert_str_eq(
         miner_submits(&share),
         "send {'id':10,'method':'mining.submit','params':['wallet.rig','bf','00000001','504e86ed',"
-        "'b2957c02']}\nmessage: a share is also a block: its proof-of-work hash is "
+        "'b2957c02']}\nblock: a share is also a block: its proof-of-work hash is "
         "000000002076870fe65a2b6eeed84fa892c0db924f1482243a6247d931dcab32\n");
 }
 END_TEST

@@ -52,13 +52,13 @@ START_TEST(only_its_name_confirms_nicehash)
                   "broken: the answer to mining.subscribe does not name");
     const struct algo *algo = script.settings.algo;
     struct pool_settings *pool = &script.settings.pools[0];
-    ck_assert_ptr_eq(dialect_next(algo, pool, NULL), &nicehash_dialect);
-    ck_assert_ptr_eq(dialect_next(algo, pool, &nicehash_dialect), &ethproxy_dialect);
-    ck_assert_ptr_null(dialect_next(algo, pool, &ethproxy_dialect));
-    pool->ethereum_dialect = ETHEREUM_PROXY;
     ck_assert_ptr_eq(dialect_next(algo, pool, NULL), &ethproxy_dialect);
-    pool->ethereum_dialect = ETHEREUM_NICEHASH;
+    ck_assert_ptr_eq(dialect_next(algo, pool, &ethproxy_dialect), &nicehash_dialect);
     ck_assert_ptr_null(dialect_next(algo, pool, &nicehash_dialect));
+    pool->ethereum_dialect = ETHEREUM_PROXY;
+    ck_assert_ptr_null(dialect_next(algo, pool, &ethproxy_dialect));
+    pool->ethereum_dialect = ETHEREUM_NICEHASH;
+    ck_assert_ptr_eq(dialect_next(algo, pool, NULL), &nicehash_dialect);
     ck_assert_ptr_eq(dialect_next(algo_find("scrypt"), pool, NULL), &bitcoin_dialect);
 }
 END_TEST

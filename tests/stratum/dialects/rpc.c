@@ -34,6 +34,30 @@ START_TEST(a_refusal_ends_the_login_whatever_its_id)
 }
 END_TEST
 
+static const char *notify(unsigned id)
+{
+    return pool_says("{'method':'mining.notify','params':['%u','" HEX32(
+                         "00") "','','',[],'00000001','1d00ffff','00000000',false]}",
+                     id);
+}
+
+START_TEST(what_comes_before_the_subscription_is_kept_in_order_within_a_bound)
+{
+    script_prepare("sha256d");
+    script_open(&bitcoin_dialect);
+    pool_says("{'method':'mining.set_difficulty','params':[8]}");
+    for (unsigned id = 1; id <= 100; id++)
+        ck_assert_str_eq(notify(id), "");
+    pool_says("{'method':'mining.set_difficulty','params':[16]}");
+    const char *events = pool_says("{'id':1,'result':[null,'0800',4]}");
+    ck_assert_has(events, "]}\njob 71\njob 72\n");
+    ck_assert_has(events, "job 100\n");
+    ck_assert(script.job->difficulty == 8 && script.job->coinbase.bytes[0] == 8);
+    notify(101);
+    ck_assert(script.job->difficulty == 16);
+}
+END_TEST
+
 START_TEST(every_form_of_reply_is_read)
 {
     static const char *const cases[][2] = {
@@ -44,6 +68,8 @@ START_TEST(every_form_of_reply_is_read)
         {"'result':true,'error':[23,'Low',null]", "rejected: Low (code 23)"},
         {"'error':[21,'Gone']", "stale: Gone (code 21)"},
         {"'error':{'code':21,'message':'Gone'}", "stale: Gone (code 21)"},
+        {"'error':[-2,'Job `1` not found',null]", "stale: Job `1` not found (code -2)"},
+        {"'error':[21,'Low difficulty']", "rejected: Low difficulty (code 21)"},
         {"'error':{'code':22}", "rejected: no reason given (code 22)"},
         {"'result':false,'error':'Job not found'", "stale: Job not found"},
         {"'result':false,'error':null,'reject-reason':'Stale'", "stale: Stale"},
@@ -88,4 +114,5 @@ START_TEST(a_reconnect_may_leave_things_out)
 END_TEST
 
 SUITE("stratum/rpc", the_login_goes_step_by_step, a_refusal_ends_the_login_whatever_its_id,
-      every_form_of_reply_is_read, the_pools_requests_are_answered, a_reconnect_may_leave_things_out)
+      what_comes_before_the_subscription_is_kept_in_order_within_a_bound, every_form_of_reply_is_read,
+      the_pools_requests_are_answered, a_reconnect_may_leave_things_out)

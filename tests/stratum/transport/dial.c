@@ -7,7 +7,7 @@
 static atomic_bool lookups_may_end;
 static atomic_uint lookups;
 
-// Stands in for the resolver, in libuv too. A name such as "::1+127.0.0.1.test" has the addresses that it
+// Stands in for the resolver. A name such as "::1+127.0.0.1.test" has the addresses that it
 // lists.
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *req, struct addrinfo **pai)
 {
@@ -86,7 +86,24 @@ START_TEST(a_lookup_or_a_connect_that_never_returns_counts_towards_failover)
 }
 END_TEST
 
-START_TEST(failures_are_named_and_the_client_closes_in_mid_lookup)
+START_TEST(no_lookup_waits_for_another)
+{
+    fixture_prepare(3);
+    name_pool(0, "hangs.test");
+    name_pool(1, "hangs.test");
+    name_pool(2, "127.0.0.1.test");
+    fixture_start();
+    for (unsigned begun = 1; begun <= 2; begun++) {
+        RUN_UNTIL(lookups == begun);
+        fixture_run_for(fixture.settings.connect_timeout + 1);
+    }
+    RUN_UNTIL(is_mining("2.1"));
+    lookups_may_end = true;
+    fixture_finish();
+}
+END_TEST
+
+START_TEST(failures_are_named_and_the_failover_closes_in_mid_lookup)
 {
     fixture_prepare(3);
     name_pool(0, "unknown.test");
@@ -106,5 +123,5 @@ START_TEST(failures_are_named_and_the_client_closes_in_mid_lookup)
 END_TEST
 
 SUITE("stratum/dial", dead_addresses_are_passed_over_and_the_name_is_looked_up_afresh,
-      a_lookup_or_a_connect_that_never_returns_counts_towards_failover,
-      failures_are_named_and_the_client_closes_in_mid_lookup)
+      a_lookup_or_a_connect_that_never_returns_counts_towards_failover, no_lookup_waits_for_another,
+      failures_are_named_and_the_failover_closes_in_mid_lookup)
