@@ -10,13 +10,13 @@
 
 // A command that runs until it is stopped takes a signal as the end of its work. The others die of a signal,
 // so that a check that was cut short is never taken for one that passed.
-enum { STOPPABLE = 1, RELOADS = 2, TIME_STAMPS = 4 };
+enum { STOPPABLE = 1, RELOADS = 2, TIME_STAMPS = 4, LOG_FILE = 8 };
 
 static const struct {
     command_function *run;
     unsigned traits;
 } commands[COMMAND_COUNT] = {
-    [COMMAND_MINE] = {command_mine, STOPPABLE | RELOADS | TIME_STAMPS},
+    [COMMAND_MINE] = {command_mine, STOPPABLE | RELOADS | TIME_STAMPS | LOG_FILE},
     [COMMAND_DEMO] = {command_demo, STOPPABLE | TIME_STAMPS},
     [COMMAND_BENCH] = {command_bench, STOPPABLE},
     [COMMAND_SHALLENGE] = {command_shallenge, STOPPABLE},
@@ -60,6 +60,14 @@ static int run(const struct config *config)
     struct log_style style = log_style_of(config);
     style.brief = !(traits & TIME_STAMPS);
     log_open(STDERR_FILENO, style);
+    if (traits & LOG_FILE) {
+        struct error error;
+        if (!log_check_file(config->log_file, &error)) {
+            log_error("%s", error.text);
+            return EXIT_USAGE;
+        }
+        log_use_file(config->log_file);
+    }
     for (size_t i = 0; i < config->warning_count; i++)
         log_warning("%s", config->warnings[i]);
     return commands[config->command].run(config);

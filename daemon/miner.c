@@ -5,18 +5,18 @@
 #include <systemd/sd-daemon.h>
 
 #include "config/coins.h"
-#include "daemon/commands/commands.h"
 #include "daemon/reload.h"
 #include "daemon/status/http.h"
 #include "daemon/status/log_report.h"
 #include "daemon/status/snapshot.h"
+#include "daemon/system/exit_status.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
 #include "daemon/workers/supervisor.h"
 #include "gpu/base/clock.h"
 
-// For the verdicts that are still out at a stop. The rest of the deadline is for closing down.
-static const double settling_seconds = 0.7;
+// How long a stop waits for verdicts that are still out. The rest of the stop's deadline is for closing down.
+static const double last_verdicts_seconds = 0.7;
 
 struct miner {
     struct supervisor *supervisor;
@@ -25,11 +25,9 @@ struct miner {
     struct pool_stats pool_stats;
     struct snapshot snapshot;
     double started, last_snapshot, last_ping;
-    double ping_seconds; // 0 where systemd keeps no watch
+    double ping_seconds; // between signs of life to systemd's watchdog; 0 without one
 
-    struct reload reload;
-    struct config *reloaded; // the settings in force, unless they are the first
-    bool reloading, reload_again;
+    struct reloader *reloader; // NULL unless reloads are allowed
 };
 
 static void on_notice(void *context, enum notice_level level, const char *text)
@@ -118,62 +116,46 @@ static void on_tick(void *context)
     }
 }
 
-// After a failure, all is as it was.
-static bool apply_settings(struct miner *miner, const struct config *config, struct error *error)
+static bool has_same_workers(const struct config *a, const struct config *b)
 {
-    if (!http_reconfigure(miner->http, config, error))
-        return false;
-    if (client_reconfigure(miner->client, &config->stratum, error))
-        return true;
-    struct error lost;
-    if (!http_reconfigure(miner->http, miner->supervisor->config, &lost))
-        log_error("%s", lost.text);
-    return false;
+    return a->stratum.algo == b->stratum.algo && a->device_count == b->device_count &&
+           memcmp(a->devices, b->devices, a->device_count * sizeof *a->devices) == 0 &&
+           strcmp(a->layout, b->layout) == 0 && a->max_memory_mib == b->max_memory_mib &&
+           a->max_shared_memory_kib == b->max_shared_memory_kib;
 }
 
-static void begin_reload(void *context);
-
-static void finish_reload(struct reload *reload)
-{
-    struct miner *miner = reload->context;
-    struct config *config = reload->config;
-    miner->reloading = false;
-    if (miner->supervisor->stopping) {
-        free(config);
-        return;
-    }
-    if (!config || !apply_settings(miner, config, &reload->error)) {
-        log_error("reload failed, and the old settings stay in force: %s", reload->error.text);
-        free(config);
-    } else {
-        free(miner->reloaded);
-        miner->supervisor->config = miner->reloaded = config;
-        if (reload->needs_restart) {
-            log_info("reloaded: starting afresh, for a change of algorithm, devices, layout or memory");
-            supervisor_stop(miner->supervisor, PROCESS_RESTART);
-            return;
-        }
-        log_restyle(log_style_of(config));
-        for (size_t i = 0; i < config->warning_count; i++)
-            log_warning("%s", config->warnings[i]);
-        log_info("reloaded the settings");
-    }
-    sd_notify(false, "READY=1");
-    if (miner->reload_again)
-        begin_reload(miner);
-}
-
-static void begin_reload(void *context)
+// The two steps that can fail come first. The endpoint's can be undone, and the pools' changes nothing if it
+// fails.
+static bool apply_settings(void *context, const struct config *config, const struct device_list *list,
+                           struct error *error)
 {
     struct miner *miner = context;
-    miner->reload_again = miner->reloading; // the file may have changed after that reading began
-    if (miner->reloading)
-        return;
-    miner->reloading = true;
-    sd_notify(false, "RELOADING=1");
-    miner->reload =
-        (struct reload){.old = miner->supervisor->config, .done = finish_reload, .context = miner};
-    reload_start(&miner->supervisor->loop, &miner->reload);
+    const struct config *old = miner->supervisor->config;
+    if (miner->supervisor->stopping)
+        return fail(error, "the miner is stopping");
+    if (!http_reconfigure(miner->http, config, error) ||
+        !client_reconfigure(miner->client, &config->stratum, error)) {
+        http_undo_reconfigure(miner->http, old);
+        return false;
+    }
+    if (config->stratum.algo != old->stratum.algo) {
+        pool_stats_set_algo(&miner->pool_stats, config->stratum.algo, clock_now());
+        history_start(&miner->snapshot.history, clock_now());
+    }
+    (void)list;
+    if (!has_same_workers(config, old)) {
+        log_info("starting afresh, for a change of algorithm, devices, layout or memory");
+        supervisor_stop(miner->supervisor, PROCESS_RESTART);
+    }
+    miner->supervisor->config = config;
+    return true;
+}
+
+static void on_reload_signal(void *context)
+{
+    struct miner *miner = context;
+    if (miner->reloader)
+        reloader_request(miner->reloader);
 }
 
 struct miner *miner_create(const struct config *config, const struct device_list *list)
@@ -192,10 +174,15 @@ struct miner *miner_create(const struct config *config, const struct device_list
         .share = on_share,
         .tick = on_tick,
         .report = on_report,
-        .reload = begin_reload,
+        .reload = on_reload_signal,
         .context = miner,
     });
     return miner;
+}
+
+void miner_allow_reloads(struct miner *miner)
+{
+    miner->reloader = reloader_start(miner_loop(miner), miner->supervisor->config, apply_settings, miner);
 }
 
 uv_loop_t *miner_loop(struct miner *miner)
@@ -208,18 +195,10 @@ const struct snapshot *miner_snapshot(const struct miner *miner)
     return &miner->snapshot;
 }
 
-static int connect_to_the_world(struct miner *miner, struct error *error)
+// Waits a moment for the verdicts on the last shares, and logs the final report.
+static void finish_with_the_pools(struct miner *miner)
 {
-    const struct config *config = miner->supervisor->config;
-    struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
-    miner->http = http_start(config);
-    miner->client = client_start(&miner->supervisor->loop, &config->stratum, &events, error);
-    return miner->client ? EXIT_DONE : EXIT_USAGE;
-}
-
-static void settle(struct miner *miner)
-{
-    double end = clock_now() + settling_seconds;
+    double end = clock_now() + last_verdicts_seconds;
     while (client_state(miner->client).pending && clock_now() < end)
         uv_run(&miner->supervisor->loop, UV_RUN_ONCE); // the supervisor's timer keeps each turn short
     take_snapshot(miner);
@@ -230,20 +209,26 @@ static void settle(struct miner *miner)
 
 int miner_run(struct miner *miner)
 {
+    const struct config *config = miner->supervisor->config;
+    struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
     struct error error;
-    int status = connect_to_the_world(miner, &error);
-    if (status != EXIT_DONE) {
+    miner->http = http_start(config);
+    miner->client = client_start(&miner->supervisor->loop, &config->stratum, &events, &error);
+    if (miner->client) {
+        // systemd hears this before any pool has answered, or a pool's outage would fail the unit's start.
+        sd_notify(false, "READY=1");
+        take_snapshot(miner);
+    } else {
         log_error("%s", error.text);
-        supervisor_stop(miner->supervisor, status);
-        return status;
+        supervisor_stop(miner->supervisor, EXIT_USAGE);
     }
-    // Before any pool has answered, or an outage would fail the unit's start.
-    sd_notify(false, "READY=1");
-    take_snapshot(miner);
-    status = supervisor_run(miner->supervisor);
+    int status = supervisor_run(miner->supervisor);
+    if (miner->reloader)
+        reloader_close(miner->reloader);
     if (status != PROCESS_RESTART)
         sd_notify(false, "STOPPING=1");
-    settle(miner);
+    if (miner->client)
+        finish_with_the_pools(miner);
     return status;
 }
 
@@ -252,6 +237,7 @@ void miner_destroy(struct miner *miner)
     if (miner->http)
         http_stop(miner->http);
     supervisor_destroy(miner->supervisor);
-    free(miner->reloaded);
+    if (miner->reloader)
+        reloader_destroy(miner->reloader);
     free(miner);
 }

@@ -1,20 +1,26 @@
-// Reads the settings again, on one of libuv's threads, since a file or the driver may block.
+// A reload is one transaction. First the settings are read and checked, and the devices chosen, on one of
+// libuv's threads, since a file or the driver may block. Then the loop's thread puts that very copy in force,
+// all of it or none. The log, systemd and any `adit reload` that asked are told the outcome.
 #pragma once
 
 #include <uv.h>
 
-#include "config/config.h"
+#include "daemon/device_selection.h"
 
-struct reload {
-    struct config *config; // the new settings, which `done` takes over; NULL where they cannot be used
-    struct error error;
-    bool needs_restart; // for another algorithm, other devices or other limits, which have been checked
+// Puts checked settings in force, or fails and changes nothing. After a success, `config` lasts until the
+// next success or reloader_destroy. `list` lasts only for the call.
+typedef bool reload_apply(void *context, const struct config *config, const struct device_list *list,
+                          struct error *error);
 
-    uv_work_t work;
-    const struct config *old;
-    void (*done)(struct reload *reload);
-    void *context;
-};
+// Begins to listen for `adit reload`. `config` is in force now. All calls are for the loop's thread.
+struct reloader *reloader_start(uv_loop_t *loop, const struct config *config, reload_apply *apply,
+                                void *context);
 
-// `old`, `done` and `context` are filled in. The struct and `old` last until `done` has run, on the loop.
-void reload_start(uv_loop_t *loop, struct reload *reload);
+// For a SIGHUP. If a reload is under way, another follows it, because the file may have changed meanwhile.
+void reloader_request(struct reloader *reloader);
+
+// No reload takes effect after this.
+void reloader_close(struct reloader *reloader);
+
+// Call it once the loop has ended, and nothing uses the settings any more.
+void reloader_destroy(struct reloader *reloader);

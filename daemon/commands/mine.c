@@ -1,4 +1,4 @@
-// `adit mine`.
+// `adit mine`: mines for the operator's pools until it is stopped.
 #include "daemon/commands/commands.h"
 #include "daemon/miner.h"
 #include "daemon/status/log_report.h"
@@ -15,6 +15,7 @@ int command_mine(const struct config *config)
     }
     log_report_banner(config, &list);
     struct miner *miner = miner_create(config, &list);
+    miner_allow_reloads(miner);
     status = miner_run(miner);
     miner_destroy(miner);
     return status;

@@ -167,9 +167,8 @@ static void move_to(struct http *http, const struct address *address, unsigned p
 
 static void allow_hosts(struct http *http, const struct config *config)
 {
-    (void)config;
     pthread_mutex_lock(&http->lock);
-    snprintf(http->latest.allowed_hosts, sizeof http->latest.allowed_hosts, "%s", "");
+    snprintf(http->latest.allowed_hosts, sizeof http->latest.allowed_hosts, "%s", config->api_hosts);
     pthread_mutex_unlock(&http->lock);
 }
 
@@ -183,21 +182,28 @@ struct http *http_start(const struct config *config)
     return http;
 }
 
+static bool is_at(const struct http *http, const struct config *config)
+{
+    return strcmp(http->address.host, config->api.host) == 0 && http->address.port == config->api.port;
+}
+
 // The old address is given up first, because the new one may overlap it, as 0.0.0.0 does 127.0.0.1.
 bool http_reconfigure(struct http *http, const struct config *config, struct error *error)
 {
-    struct address old = http->address;
-    unsigned old_ports = http->ports;
-    if (strcmp(old.host, config->api.host) != 0 || old.port != config->api.port || old_ports != 1) {
-        move_to(http, &config->api, 1);
-        if (!open_server(http, error)) {
-            move_to(http, &old, old_ports);
-            open_or_warn(http);
-            return false;
-        }
-    }
     allow_hosts(http, config);
-    return true;
+    if (is_at(http, config))
+        return true;
+    move_to(http, &config->api, 1);
+    return open_server(http, error);
+}
+
+void http_undo_reconfigure(struct http *http, const struct config *old)
+{
+    if (!is_at(http, old)) {
+        move_to(http, &old->api, 1);
+        open_or_warn(http);
+    }
+    allow_hosts(http, old);
 }
 
 void http_publish(struct http *http, const struct snapshot *snapshot)

@@ -9,8 +9,11 @@
 // again. Until the first snapshot, the routes that need one answer 503.
 struct http *http_start(const struct config *config);
 
-// Takes reloaded settings. Fails if they name a new address that cannot be used; the old one then stays.
+// Takes reloaded settings. Fails if they name a new address that cannot be used.
 bool http_reconfigure(struct http *http, const struct config *config, struct error *error);
+
+// Goes back to the old settings, after this or a later step of a reload has failed.
+void http_undo_reconfigure(struct http *http, const struct config *old);
 
 // Copies the snapshot, ends requests that are past their deadline, and retries an address that failed. Call
 // it about once a second: /healthz fails when the latest snapshot is over 30 s old.

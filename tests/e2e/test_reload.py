@@ -102,7 +102,7 @@ class Reload(RigCase):
         self.assertEqual((process / "comm").read_text(), "adit-standin\n")
         self.assertNotIn("hunter2", (process / "cmdline").read_text())
         self.assertEqual(adit.stop(), 0)
-        self.expect_stages("READY", "RELOADING", "READY", "STOPPING")
+        self.expect_stages("READY", "RELOADING", "READY", "READY", "STOPPING")
 
     def test_a_stop_wins_over_a_restart(self):
         self.configure(self.pool().url)
