@@ -1,36 +1,21 @@
-// Ethash's walk through the DAG, which the miner and the DAG simulator share.
+// Hashimoto, Ethash's inner loop: a hash reads 64 pages of the DAG, and each page chooses the next. The miner
+// and the DAG simulator share this walk.
 #pragma once
 
 #include "gpu/kernels/bits.cuh"
+#include "gpu/kernels/divisor.cuh"
 
 namespace hashimoto
 {
 
 constexpr int threads = 128, blocks_per_sm = 5;
 constexpr uint32_t nonces_per_multiprocessor = 3 << 14; // in one launch
-constexpr int accesses = 64, item_parts = 4, page_parts = 8;
+constexpr int accesses = 64;
+
+// A part is the 16 bytes that one lane loads at once. An item of the DAG has 64 bytes, and a page two items.
+constexpr int item_parts = 4, page_parts = 8;
 
 using Item = Bits<4 * item_parts>;
-
-// Division by a number that is fixed for a launch, in a few instructions.
-struct Divisor {
-    uint32_t value, reciprocal;
-
-    Divisor(uint32_t divisor = 1) : value(divisor), reciprocal(~0U / divisor) {}
-
-    // The estimate is right or one too small.
-    DEVICE uint32_t remainder(uint32_t number) const
-    {
-        uint32_t rest = number - vendor::multiply_high(number, reciprocal) * value;
-        return min(rest, rest - value);
-    }
-
-    DEVICE uint32_t quotient(uint32_t number) const
-    {
-        uint32_t estimate = vendor::multiply_high(number, reciprocal);
-        return estimate + (number - estimate * value >= value);
-    }
-};
 
 DEVICE uint32_t fnv(uint32_t a, uint32_t b)
 {
@@ -44,7 +29,7 @@ DEVICE uint4 fnv(uint4 a, uint4 b)
 
 // An item for each thread of the block, in shared memory, where its neighbours can take parts of it.
 struct Items {
-    uint4 parts[threads][item_parts + 1]; // the gap spreads them over the banks
+    uint4 parts[threads][item_parts + 1]; // the unused part keeps threads out of each other's banks
 
     DEVICE void put_own(const Item &item)
     {
@@ -61,8 +46,8 @@ struct Items {
     }
 };
 
-// Turns each thread's seed into its mix hash. Eight lanes share each walk and so read a page in one request;
-// they take their eight walks side by side, to keep enough reads in flight.
+// Turns each thread's seed into its mix hash. Eight lanes share each walk, so that they read a page in one
+// request. They advance the walks of all their eight seeds in turn, to keep enough reads in flight.
 template <class PageAt>
 DEVICE Bits<8> walk(const Items &seeds, Divisor pages, PageAt page_at)
 {

@@ -1,20 +1,20 @@
 #include "gpu/runtime/card.cuh"
 
 #include <algorithm>
+#include <cstdarg>
 #include <uv.h>
 
 // Kernels are loaded at their first launch, and need some of the card's memory then.
 constexpr size_t kept_for_the_driver = 32 * MIB;
 
-bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
+bool Card::open(const solver_setup &given, uint32_t capacity, error *error)
 {
-    gpu = setup.device;
-    title = setup.algo->title;
+    setup = given;
     results.capacity = capacity;
     results.candidate_words = setup.algo->candidate_words;
     size_t result_bytes = result_words() * sizeof(uint32_t), free_bytes = 0;
 
-    status = vendor::use_device(*gpu);
+    status = vendor::use_device(*setup.device);
     for (vendor::Stream *each : {&stream, &idle_stream})
         if (!status)
             status = vendor::create(each);
@@ -34,9 +34,8 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
     if (!status)
         status = vendor::free_memory(&free_bytes);
 
-    free_bytes -= std::min(free_bytes, kept_for_the_driver);
-    limited_by_operator = setup.memory_limit && setup.memory_limit < free_bytes;
-    memory_limit = limited_by_operator ? setup.memory_limit : free_bytes;
+    room_bytes = free_bytes - std::min(free_bytes, kept_for_the_driver);
+    memory_limit = setup.memory_limit ? std::min(setup.memory_limit, room_bytes) : room_bytes;
     shared_limit = setup.device->shared_bytes;
     if (setup.shared_limit)
         shared_limit = std::min(shared_limit, setup.shared_limit);
@@ -46,7 +45,7 @@ bool Card::open(const solver_setup &setup, uint32_t capacity, error *error)
 Card::~Card()
 {
     // After a fault these fail too, and nothing more can be done about it.
-    for (void *memory : allocations)
+    for (auto [memory, bytes] : allocations)
         vendor::release(memory);
     vendor::release(results.memory);
     vendor::release_pinned(arrivals);
@@ -61,19 +60,44 @@ Card::~Card()
             vendor::destroy_stream(each);
 }
 
-bool Card::allocate_bytes(size_t bytes, error *error)
+void *Card::allocate_bytes(size_t bytes, error *error)
 {
-    if (bytes > memory_available())
-        return fail(error, "found %zu MiB %s; %s needs %zu MiB: %s", memory_limit / MIB,
-                    limited_by_operator ? "allowed" : "free", title, (memory_bytes + bytes + MIB - 1) / MIB,
-                    limited_by_operator ? "raise --max-memory"
-                                        : "stop what else uses this card, or use a larger one");
-    memory_bytes += bytes;
+    if (!solver_check_memory(&setup, memory_bytes + bytes, room_bytes, error))
+        return nullptr;
+    void *memory = nullptr;
     if (!status)
-        status = vendor::allocate(&allocations.emplace_back(), bytes);
-    if (!status)
-        status = vendor::fill(allocations.back(), 0, bytes, stream);
-    return healthy(error);
+        status = vendor::allocate(&memory, bytes);
+    if (!status) {
+        memory_bytes += allocations[memory] = bytes;
+        status = vendor::fill(memory, 0, bytes, stream);
+    }
+    return healthy(error) ? memory : nullptr;
+}
+
+void Card::release(void *first_array)
+{
+    if (!first_array)
+        return;
+    finish();
+    vendor::release(first_array);
+    memory_bytes -= allocations.extract(first_array).mapped();
+}
+
+bool Card::keep_going(error *error)
+{
+    finish();
+    return healthy(error) &&
+           (!setup.cancelled(setup.context) || fail_as(error, ERROR_CANCELLED, "cancelled"));
+}
+
+void Card::say(const char *format, ...) const
+{
+    char line[sizeof(error::text)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    setup.say(setup.context, line);
 }
 
 void Card::reserve_shared(const void *kernel, size_t dynamic_bytes)
@@ -91,10 +115,10 @@ bool Card::healthy(error *error) const
 {
     if (shared_needed <= shared_limit)
         return !status || vendor::explain(status, error);
-    bool would_fit = shared_needed <= gpu->shared_bytes;
+    bool would_fit = shared_needed <= setup.device->shared_bytes;
     return fail_as(error, ERROR_UNSUPPORTED,
                    "found %zu KiB of shared memory %s; %s needs %zu KiB a block: %s", shared_limit / 1024,
-                   shared_limit < gpu->shared_bytes ? "allowed" : "on this card", title,
+                   shared_limit < setup.device->shared_bytes ? "allowed" : "on this card", setup.algo->title,
                    (shared_needed + 1023) / 1024,
                    would_fit ? "raise --max-shared-memory" : "choose another layout, or a newer card");
 }

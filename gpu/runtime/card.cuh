@@ -76,7 +76,14 @@ public:
     size_t memory_available() const { return memory_limit - memory_bytes; }
     size_t shared_available() const { return shared_limit; }
 
-    int multiprocessors() const { return gpu->multiprocessors; }
+    // The card's free memory when it was opened, before --max-memory.
+    size_t room() const { return room_bytes; }
+
+    int multiprocessors() const { return setup.device->multiprocessors; }
+
+    // The callbacks of the setup, for long work. `keep_going` also waits for the card, and checks `healthy`.
+    bool keep_going(error *error);
+    void say(const char *format, ...) const PRINTF_LIKE(2);
 
     // Calls `lay_out(Arena &)` twice: to measure, and with the memory, which starts as zeros.
     template <class LayOut>
@@ -84,12 +91,14 @@ public:
     {
         Arena measure;
         lay_out(measure);
-        if (!allocate_bytes(measure.size(), error))
-            return false;
-        Arena arena(allocations.back());
+        void *memory = allocate_bytes(measure.size(), error);
+        Arena arena(memory);
         lay_out(arena);
-        return true;
+        return memory != nullptr;
     }
+
+    // Waits for the card, and frees what one `allocate` gave. It takes the first of those arrays, or null.
+    void release(void *first_array);
     size_t allocated() const { return memory_bytes; }
 
     // A kernel whose static and dynamic shared memory pass `shared_available` is refused, and `healthy` says
@@ -101,6 +110,14 @@ public:
         if (!status)
             status = writes_routine ? routine.append(kernel, blocks, threads, shared, arguments...)
                                     : vendor::launch(kernel, blocks, threads, shared, stream, arguments...);
+    }
+
+    // For a kernel that the runtime does not know: `launch(Stream)` launches it and returns the status.
+    template <class Launch>
+    void launch_by(Launch launch)
+    {
+        if (!status)
+            status = launch(stream);
     }
 
     // For a solver's one run of launches that is the same in every search: only the first call asks
@@ -140,21 +157,19 @@ public:
 private:
     void reserve_shared(const void *kernel, size_t dynamic_bytes);
     void sleep_through(vendor::Stream awaited);
-    bool allocate_bytes(size_t bytes, error *error);
+    void *allocate_bytes(size_t bytes, error *error);
     size_t result_words() const { return 1 + size_t(results.capacity) * results.candidate_words; }
     uint32_t *arrival(uint64_t search) const { return arrivals + search % SOLVER_DEPTH_MAX * result_words(); }
 
-    const char *title = nullptr;
-    const device *gpu = nullptr;
+    solver_setup setup = {};
     vendor::Status status = vendor::success;
     vendor::Stream stream = nullptr;
-    std::vector<void *> allocations;
+    std::map<void *, size_t> allocations;    // with their sizes
     std::map<const void *, size_t> reserved; // the dynamic shared memory that each kernel may have
     size_t shared_needed = 0;                // by the last kernel that asked for more
     vendor::Routine routine;
     bool writes_routine = false;
-    size_t memory_bytes = 0, memory_limit = 0, shared_limit = 0;
-    bool limited_by_operator = false;
+    size_t memory_bytes = 0, room_bytes = 0, memory_limit = 0, shared_limit = 0;
     Results results = {};
     uint32_t *arrivals = nullptr; // on the host: a copy of the results for each search under way
     vendor::Event finished = nullptr;
@@ -176,6 +191,9 @@ struct CardSolver : solver {
 
     // For a solver that holds a search back until it knows the next one.
     void release_held_search() {}
+
+    // For a solver whose algorithm has periods.
+    bool retarget(uint64_t, error *) { return true; }
 };
 
 template <class Solver>
@@ -186,6 +204,7 @@ constexpr solver_ops solver_ops_of = {
         self->batch = 1;
         if (self->create(*setup, error)) {
             self->memory_bytes = self->card.allocated();
+            self->room_bytes = self->card.room();
             return self;
         }
         self->~Solver();
@@ -208,5 +227,10 @@ constexpr solver_ops solver_ops_of = {
         self->~Solver();
         free(self);
     },
-    nullptr,
+    [](solver *base, uint64_t period, error *error) {
+        auto *self = static_cast<Solver *>(base);
+        bool ready = self->retarget(period, error);
+        self->memory_bytes = self->card.allocated();
+        return ready;
+    },
 };
