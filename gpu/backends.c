@@ -21,6 +21,19 @@ const struct dag_trial *const dag_trial = &cuda_dag_trial;
 const struct dag_trial *const dag_trial = NULL;
 #endif
 
+enum gpu_presence gpu_open(struct device *gpu, struct error *error)
+{
+#ifdef ADIT_CUDA
+    if (gpu->vendor == VENDOR_NVIDIA)
+        return cuda_open(gpu, error);
+#endif
+    fail_as(error, ERROR_UNSUPPORTED, "%s",
+            gpu->vendor == VENDOR_AMD
+                ? "found a build without code for AMD cards"
+                : "found a build without CUDA; a GPU needs it: install the CUDA toolkit and build again");
+    return GPU_ABSENT;
+}
+
 bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
 {
 #ifdef ADIT_CUDA

@@ -7,11 +7,15 @@
 
 enum { SOLVER_DEPTH_MAX = 8, HITS_MAX = 128, DEVICES_MAX = 64, MIB = 1 << 20 };
 
+enum gpu_vendor { VENDOR_NVIDIA, VENDOR_AMD, VENDOR_COUNT };
+
 struct device {
     bool is_gpu;
-    unsigned threads; // the CPU's
-    int ordinal;      // CUDA's number for the GPU
-    char label[16];   // "gpu0" or "cpu"
+    enum gpu_vendor vendor;
+    bool is_integrated; // part of the CPU
+    unsigned threads;   // the CPU's
+    int ordinal;        // the GPU's place among its vendor's
+    char label[16];     // "gpu0" or "cpu"
     char name[256];
     char pci[16];  // as in "0000:0a:00.0"
     char uuid[48]; // as nvidia-smi prints it
@@ -111,6 +115,18 @@ bool solver_check_memory(const struct solver_setup *setup, size_t needed, size_t
 // What a build brings, in gpu/backends.c. Tests link stand-ins in its place.
 
 extern const struct solver_kind solver_kinds[]; // ends with a row of zeros
+
+enum gpu_presence {
+    GPU_ABSENT, // there is no card at that place, or no driver that could tell
+    GPU_BROKEN, // there is one, but it cannot be used
+    GPU_PRESENT,
+};
+
+// The first use of a GPU runtime in a process, which from then on has this one card. `gpu` comes with its
+// `vendor`, and with its `uuid` or else its `ordinal`: its place in PCI order among that vendor's visible
+// cards. This fills in the rest, and changes `ordinal` to the runtime's own number. Unless the card is
+// present, `error` says why, and what cures it.
+enum gpu_presence gpu_open(struct device *gpu, struct error *error);
 
 // Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
 bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error);

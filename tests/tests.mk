@@ -14,7 +14,8 @@ TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PY
 
 .PHONY: test test-programs test-packages judge vectors fuzz lint tidy format
 
-test-programs: $(addprefix $(BUILD)/,adit adit-standin unit-tests layout-tests nvml/libnvidia-ml.so.1)
+test-programs: $(addprefix $(BUILD)/,adit adit-standin adit-emulated unit-tests layout-tests kernel-tests \
+	nvml/libnvidia-ml.so.1)
 
 $(BUILD)/adit-standin: $(MAIN) $(STANDINS) $(BUILD)/core.a
 	$(LINK) $(ALL_LIBS)
@@ -36,7 +37,7 @@ $(BUILD)/nvml/libnvidia-ml.so.1: $(wildcard tests/nvml/*.[ch]) $(BUILD)/c-flags
 test:
 	@$(NEED) --install $(NEEDS) test
 	@$(MAKE) $(JOBS) test-programs
-	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests \
+	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests $(BUILD)/kernel-tests \
 		'python3 -m unittest discover -s tests/e2e'
 
 test-packages:

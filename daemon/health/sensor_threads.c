@@ -8,7 +8,7 @@
 
 enum { READ_EVERY_SECONDS = 1, STALE_SECONDS = 10 };
 
-static const struct sensor_sample blank = {.reading = {NAN, NAN, NAN}};
+static const struct sensor_sample blank = {.reading = {NAN, NAN, NAN, NAN, NAN}};
 
 struct reader {
     struct sensor_threads *threads;
@@ -19,38 +19,19 @@ struct reader {
 };
 
 struct sensor_threads {
-    uv_mutex_t opening; // held while the first reader loads NVML
-    bool tried;
-    struct sensors *sensors;
-    struct error open_error;
-
     uv_mutex_t lock; // of the rest
     uv_cond_t stop_asked;
     bool stopping;
     struct reader readers[DEVICES_MAX];
 };
 
-static struct sensor_sample take_reading(struct sensor_threads *threads, const struct device *device)
-{
-    uv_mutex_lock(&threads->opening);
-    if (!threads->tried)
-        threads->sensors = sensors_open(&threads->open_error);
-    threads->tried = true;
-    uv_mutex_unlock(&threads->opening);
-
-    struct sensor_sample sample = blank;
-    sample.why = threads->open_error;
-    sample.failed =
-        !threads->sensors || !sensors_read(threads->sensors, device, &sample.reading, &sample.why);
-    return sample;
-}
-
 static void read_until_stopped(void *argument)
 {
     struct reader *reader = argument;
     struct sensor_threads *threads = reader->threads;
     for (bool stopping = false; !stopping;) {
-        struct sensor_sample sample = take_reading(threads, reader->device);
+        struct sensor_sample sample = blank;
+        sample.failed = !sensors_read(reader->device, &sample.reading, &sample.why);
         uv_mutex_lock(&threads->lock);
         reader->latest = sample;
         reader->answered = clock_now();
@@ -65,7 +46,6 @@ struct sensor_threads *sensor_threads_start(const struct device_list *list)
 {
     struct sensor_threads *threads = must(calloc(1, sizeof *threads));
     lock_init(&threads->lock, &threads->stop_asked);
-    uv_mutex_init(&threads->opening);
     for (size_t i = 0; i < list->count; i++) {
         struct reader *reader = &threads->readers[i];
         *reader = (struct reader){.threads = threads, .latest = blank, .answered = clock_now()};
@@ -90,7 +70,7 @@ struct sensor_sample sensor_threads_read(struct sensor_threads *threads, size_t 
     if (stale) {
         sample = blank;
         sample.failed = true;
-        fail(&sample.why, "NVML does not answer; a card that fell off the bus needs a reboot");
+        fail(&sample.why, "its driver does not answer; a card that fell off the bus needs a reboot");
     }
     return sample;
 }
@@ -104,8 +84,6 @@ void sensor_threads_stop(struct sensor_threads *threads)
     for (size_t i = 0; i < DEVICES_MAX; i++)
         if (threads->readers[i].device)
             uv_thread_join(&threads->readers[i].thread);
-    sensors_close(threads->sensors);
-    uv_mutex_destroy(&threads->opening);
     lock_destroy(&threads->lock, &threads->stop_asked);
     free(threads);
 }

@@ -23,7 +23,6 @@ enum error_kind {
 struct error {
     char text[768];
     enum error_kind kind;
-    bool is_gpu_fault;   // TODO: unread; goes when the CUDA back end sets `kind`
     size_t needed_bytes; // with ERROR_NO_ROOM, the device memory that would have been enough; 0 if unknown
 };
 

@@ -41,12 +41,12 @@ GPU_SOLVERS(DECLARE_GPU_SOLVER)
 
 extern const struct dag_trial cuda_dag_trial;
 
+// `gpu_open` for this back end.
+enum gpu_presence cuda_open(struct device *gpu, struct error *error);
+
 // Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
 bool cuda_list_devices(struct device *devices, size_t capacity, size_t *count, struct error *error);
 
 #ifdef __cplusplus
-// TODO: these two go when Card has the new name and a `retarget`.
-#define findings candidates
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 }
 #endif

@@ -1,4 +1,5 @@
-// The few calls of NVML that adit makes, declared here because its header comes only with the toolkit.
+// The calls of NVML that adit makes. Its header is not in every CUDA toolkit, so they are declared here, and
+// they take only numbers and strings. A call that takes a structure must get it from NVIDIA's <nvml.h>.
 #pragma once
 
 enum { NVML_SUCCESS = 0, NVML_TEMPERATURE_GPU = 0 };

@@ -1,21 +1,22 @@
-// A card's temperature, power and fan, from NVML. Any call may block for ever on a card that fell off the
-// bus, so the loop's thread makes none. Several threads may read at once.
+// A card's temperatures, power and fan, from its vendor's driver. Any call may block for ever on a card that
+// fell off the bus, so the loop's thread makes none. Several threads may read at once.
 #pragma once
+
+#include <math.h>
 
 #include "gpu/solver.h"
 
 // NAN for what the card does not tell.
 struct reading {
-    double celsius, watts, fan_percent;
+    double celsius; // the one that the limits apply to, which AMD calls the edge
+    double watts, fan_percent;
+    double junction_celsius, memory_celsius;
 };
 
-// Loads libnvidia-ml.so.1 from the loader's search path, where tests put a stand-in.
-struct sensors *sensors_open(struct error *error);
+// TODO: goes when daemon/workers/supervisor.c uses READING_UNKNOWN.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
-// Finds the card by its UUID, or else by its PCI address. Fails, with the cause, where the temperature cannot
-// be read; `reading` is filled in either way.
-bool sensors_read(struct sensors *sensors, const struct device *device, struct reading *reading,
-                  struct error *error);
+#define READING_UNKNOWN ((struct reading){NAN, NAN, NAN, NAN, NAN})
 
-// Takes NULL.
-void sensors_close(struct sensors *sensors);
+// Fails, with the cause, where `celsius` cannot be read. `reading` is filled in either way.
+bool sensors_read(const struct device *device, struct reading *reading, struct error *error);

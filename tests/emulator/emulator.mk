@@ -1,8 +1,9 @@
 # The programs that run the kernels on the CPU. docs/testing.md describes them.
 
-# The files of gpu/kernels to compile, as in KERNELS="equihash scrypt". The solvers of the others refuse to start.
+# The files of gpu/kernels and tests/kernels to compile, as in KERNELS="ethash wagner". The solvers of the other
+# files refuse to start.
 ALL_KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
-KERNELS ?= $(ALL_KERNELS)
+KERNELS ?= $(sort $(ALL_KERNELS) $(basename $(notdir $(wildcard tests/kernels/*.cu))))
 # Only clang has -femulated-tls, which gives the scheduler the kernels' shared variables.
 EMULATOR_CLANG ?= $(firstword $(wildcard $(dir $(CC))clang) clang)
 
@@ -13,12 +14,17 @@ EMULATED_FLAGS = -x c++ -O1 -femulated-tls -Wno-pass-failed -Wno-sign-compare -W
 	-DBACKEND_HEADER='"tests/emulator/backend.cuh"'
 
 emulated = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(1))
-EMULATOR := $(call objects,$(wildcard tests/emulator/*.cpp)) $(call emulated,gpu/runtime/card.cu)
+EMULATOR := $(call objects,$(wildcard tests/emulator/*.cpp)) $(call emulated,$(wildcard gpu/runtime/*.cu))
+EMULATOR += $(call emulated,$(wildcard $(KERNELS:%=gpu/kernels/%.cu)))
 EMULATOR_LIBS := -l:libboost_context.a -lstdc++
 
 $(BUILD)/adit-emulated: $(MAIN) $(EMULATOR) $(BUILD)/left-out-kernels.ld $(BUILD)/core.a \
-		$(call emulated,gpu/backends.c gpu/runtime/devices.cu $(KERNELS:%=gpu/kernels/%.cu))
+		$(call emulated,gpu/backends.c)
 	@$(LINK) $(BUILD)/core.a $(EMULATOR_LIBS) $(ALL_LIBS)
+
+$(BUILD)/kernel-tests: $(EMULATOR) $(call objects,$(wildcard tests/kernels/*.cpp)) \
+	$(call emulated,tests/emulator/checks.cu $(wildcard $(KERNELS:%=tests/kernels/%.cu)))
+$(BUILD)/kernel-tests: ALL_LIBS += $(EMULATOR_LIBS)
 
 $(BUILD)/left-out-kernels.ld: FORCE
 	@$(call keep,sed -n 's/^const .*\(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
@@ -33,7 +39,7 @@ $(BUILD)/obj/emulated/%.c.o: %.c $(BUILD)/c-flags
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -DADIT_CUDA -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/tests/emulator/%.cpp.o: tests/emulator/%.cpp $(BUILD)/emulator-flags
+$(BUILD)/obj/tests/%.cpp.o: tests/%.cpp $(BUILD)/emulator-flags
 	@mkdir -p $(@D)
 	@echo "c++ $<"
 	@$(CC) $(EMULATOR_FLAGS) -O2 -MMD -MP -c -o $@ $<

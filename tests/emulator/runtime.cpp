@@ -17,6 +17,7 @@ namespace vendor
 {
 
 struct StreamState {
+    uint64_t launch_count = 0;
     std::deque<std::function<Status()>> work;
 };
 
@@ -52,7 +53,6 @@ size_t card_memory_bytes()
 std::mutex card_mutex; // guards all of these, and the scheduler
 std::map<void *, size_t> allocations;
 std::map<const void *, size_t> shared_limits;
-uint64_t launch_count;
 
 // Of the last `refused` or `faulted` that this thread got.
 thread_local std::string cause;
@@ -82,11 +82,10 @@ Status run_until(const Moment &moment)
     return success;
 }
 
-Status run_kernel(const emulator::Launch &launch)
+Status run_kernel(const emulator::Launch &launch, uint64_t seed)
 {
     std::lock_guard lock(card_mutex);
-    emulator::Outcome outcome =
-        emulator::run(launch, setting("ADIT_EMULATED_SEED", 1) << 32 | launch_count++);
+    emulator::Outcome outcome = emulator::run(launch, seed);
     if (outcome.shared_bytes > launch.shared_limit)
         return refuse("found " + std::to_string(launch.shared_limit / 1024) +
                       " KiB of shared memory for a block; a kernel needs " +
@@ -261,8 +260,19 @@ Status enqueue(const void *kernel, std::function<void()> call, unsigned blocks, 
                       std::to_string(threads_max));
     std::lock_guard lock(card_mutex);
     emulator::Launch launch = {std::move(call), blocks, threads, shared_bytes, shared_limits.at(kernel)};
-    stream->work.push_back([launch] { return run_kernel(launch); });
+    uint64_t seed = setting("ADIT_EMULATED_SEED", 1) << 32 | stream->launch_count++;
+    stream->work.push_back([=] { return run_kernel(launch, seed); });
     return success;
 }
 
 } // namespace vendor
+
+gpu_presence cuda_open(device *gpu, error *error)
+{
+    if (gpu->ordinal != 0) {
+        fail_as(error, ERROR_UNSUPPORTED, "the emulator has one card");
+        return GPU_ABSENT;
+    }
+    vendor::describe_device(0, gpu);
+    return GPU_PRESENT;
+}

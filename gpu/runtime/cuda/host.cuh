@@ -15,41 +15,10 @@ namespace vendor
 using Status = cudaError_t;
 using Stream = cudaStream_t;
 using Event = cudaEvent_t;
-constexpr Status success = cudaSuccess, not_ready = cudaErrorNotReady;
+constexpr Status success = cudaSuccess, not_ready = cudaErrorNotReady, refused = cudaErrorInvalidValue;
 
 // Says what went wrong and what cures it. Returns false.
-inline bool explain(Status status, error *error)
-{
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    constexpr int major = CUDART_VERSION / 1000, least_driver = major >= 13 ? 580 : 525;
-    switch (status) {
-    case cudaErrorInsufficientDriver:
-    case cudaErrorStubLibrary:
-    case cudaErrorUnsupportedPtxVersion:
-        if (driver == 0)
-            return fail(error, "found no NVIDIA driver; CUDA %d needs version %d or newer: install one",
-                        major, least_driver);
-        return fail(error,
-                    "found an NVIDIA driver for CUDA %d.%d; this build needs CUDA %d.%d: install the current "
-                    "driver (%d at least)",
-                    driver / 1000, driver % 1000 / 10, major, CUDART_VERSION % 1000 / 10, least_driver);
-    case cudaErrorNoDevice:
-        return fail(error, "found an NVIDIA driver but no GPU; one is needed: check nvidia-smi, "
-                           "CUDA_VISIBLE_DEVICES and the access to /dev/nvidia*");
-    case cudaErrorSystemDriverMismatch:
-        return fail(error, "found a kernel module and a library from different NVIDIA drivers; they must "
-                           "match: finish the upgrade and reboot");
-    case cudaErrorNoKernelImageForDevice:
-        return fail(error, "found no code for this card in this build: add its compute capability to "
-                           "CUDA_ARCHS and build again (cards before RTX 20 need CUDA 12)");
-    default:
-        fail(error, "CUDA error %d: %s", int(status), cudaGetErrorString(status));
-        // The lower numbers are refusals: no memory, a wrong argument, a card that another process holds.
-        error->is_gpu_fault = status >= cudaErrorInvalidKernelImage;
-        return false;
-    }
-}
+bool explain(Status status, error *error);
 
 inline Status count_devices(int *count)
 {
@@ -78,10 +47,10 @@ inline Status describe_device(int ordinal, device *device)
     return success;
 }
 
-inline Status use_device(int ordinal)
+inline Status use_device(const device &gpu)
 {
-    Status status = cudaInitDevice(ordinal, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid);
-    return status ? status : cudaSetDevice(ordinal);
+    Status status = cudaInitDevice(gpu.ordinal, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid);
+    return status ? status : cudaSetDevice(gpu.ordinal);
 }
 
 inline Status free_memory(size_t *bytes)
@@ -125,8 +94,7 @@ constexpr auto wait = cudaEventSynchronize;
 constexpr auto milliseconds_between = cudaEventElapsedTime;
 
 // The blocks of a kernel that one multiprocessor runs at once.
-template <class Kernel>
-Status resident_blocks(int *blocks, Kernel kernel, int threads)
+inline Status resident_blocks(int *blocks, const void *kernel, int threads)
 {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, 0);
 }
@@ -136,13 +104,9 @@ inline Status copy(void *to, const void *from, size_t bytes, Stream stream)
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
 }
 
-constexpr size_t shared_granted_unasked = 48 * 1024;
-
-template <class Kernel>
-Status grant_shared(Kernel kernel, size_t bytes)
-{
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes));
-}
+// Finds the shared memory, static and dynamic, that a block of the kernel needs. If that is within `limit`,
+// the kernel may from now on be launched with `dynamic_bytes`.
+Status reserve_shared(const void *kernel, size_t dynamic_bytes, size_t limit, size_t *needed);
 
 template <class... Parameters>
 Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, size_t shared_bytes,

@@ -1,8 +1,90 @@
 // Opens an NVIDIA card, and turns CUDA's errors into messages.
+#include <sstream>
+#include <string>
+
 #include "gpu/runtime/vendor.cuh"
 
 namespace vendor
 {
+
+// After these the card or the process's context is unusable, and only a new process can go on. All other
+// errors are refusals of one call.
+static bool is_device_lost(Status status)
+{
+    switch (status) {
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure:
+    case cudaErrorECCUncorrectable:
+    case cudaErrorNvlinkUncorrectable:
+    case cudaErrorContextIsDestroyed:
+    case cudaErrorMpsClientTerminated:
+    case cudaErrorExternalDevice:
+    case cudaErrorTimeout:
+    case cudaErrorUnknown: // what a card that fell off the bus gives
+#if CUDART_VERSION >= 12080
+    case cudaErrorContained:
+    case cudaErrorTensorMemoryLeak:
+#endif
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool explain_old_driver(error *error)
+{
+    constexpr int major = CUDART_VERSION / 1000, least_driver = major >= 13 ? 580 : 525;
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0)
+        return fail_as(error, ERROR_UNSUPPORTED,
+                       "found no NVIDIA driver; CUDA %d needs version %d or newer: install one", major,
+                       least_driver);
+    return fail_as(error, ERROR_UNSUPPORTED,
+                   "found an NVIDIA driver for CUDA %d.%d; this build needs CUDA %d.%d: install the current "
+                   "driver (%d at least)",
+                   driver / 1000, driver % 1000 / 10, major, CUDART_VERSION % 1000 / 10, least_driver);
+}
+
+bool explain(Status status, error *error)
+{
+    switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+    case cudaErrorUnsupportedPtxVersion:
+        return explain_old_driver(error);
+    case cudaErrorNoDevice:
+        return fail_as(error, ERROR_UNSUPPORTED,
+                       "found an NVIDIA driver but no GPU; one is needed: check nvidia-smi, "
+                       "CUDA_VISIBLE_DEVICES and the access to /dev/nvidia*");
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice:
+        return fail_as(
+            error, ERROR_UNSUPPORTED,
+            "found a kernel module and a library from different NVIDIA drivers (CUDA error %d); they "
+            "must match: finish the upgrade and reboot",
+            int(status));
+    case cudaErrorNoKernelImageForDevice:
+        return fail_as(
+            error, ERROR_UNSUPPORTED,
+            "found no code for this card in this build: add its compute capability to CUDA_ARCHS and "
+            "build again (cards before RTX 20 need CUDA 12)");
+    default:
+        return fail_as(error,
+                       is_device_lost(status)                    ? ERROR_DEVICE_LOST
+                       : status == cudaErrorMemoryAllocation     ? ERROR_NO_ROOM
+                       : status == cudaErrorLaunchOutOfResources ? ERROR_UNSUPPORTED
+                                                                 : ERROR_OTHER,
+                       "CUDA error %d: %s", int(status), cudaGetErrorString(status));
+    }
+}
 
 Status reserve_shared(const void *kernel, size_t dynamic_bytes, size_t limit, size_t *needed)
 {
@@ -15,4 +97,33 @@ Status reserve_shared(const void *kernel, size_t dynamic_bytes, size_t limit, si
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(dynamic_bytes));
 }
 
+// The entry of CUDA_VISIBLE_DEVICES that shows this card alone. It is empty, and so shows none, where the
+// operator's own list has no such place.
+static std::string visible_name(const device &gpu)
+{
+    const char *operators_list = getenv("CUDA_VISIBLE_DEVICES");
+    if (*gpu.uuid || !operators_list)
+        return *gpu.uuid ? gpu.uuid : std::to_string(gpu.ordinal);
+    std::istringstream entries(operators_list);
+    std::string entry;
+    for (int place = 0; place <= gpu.ordinal; place++)
+        if (!std::getline(entries, entry, ','))
+            return "";
+    return entry;
+}
+
 } // namespace vendor
+
+gpu_presence cuda_open(device *gpu, error *error)
+{
+    setenv("CUDA_VISIBLE_DEVICES", vendor::visible_name(*gpu).c_str(), 1);
+    int count = 0;
+    vendor::Status status = vendor::count_devices(&count);
+    if (!status)
+        status = vendor::describe_device(gpu->ordinal = 0, gpu);
+    if (!status)
+        return GPU_PRESENT;
+    vendor::explain(status, error);
+    // The errors of this kind are the driver's, and would be the same at every place.
+    return error->kind == ERROR_UNSUPPORTED ? GPU_ABSENT : GPU_BROKEN;
+}

@@ -1,0 +1,6 @@
+#include "gpu/runtime/sysfs.h"
+
+const char *system_root(void)
+{
+    return "";
+}
