@@ -18,13 +18,16 @@ extern "C" {
     ROW("beamhash3", "wide", cuda_beamhash3) \
     ROW("beamhash3", "lean", cuda_lean_beamhash3) \
     ROW("beamhash2", "wide", cuda_beamhash2) \
+    ROW("beamhash2", "lean", cuda_lean_beamhash2) \
     ROW("beamhash1", "wide", cuda_beamhash1) \
+    ROW("beamhash1", "lean", cuda_lean_beamhash1) \
     ROW("equihash144_5", "wide", cuda_equihash144_5) \
     ROW("equihash144_5", "lean", cuda_lean_equihash144_5) \
     ROW("equihash192_7", "wide", cuda_equihash192_7) \
     ROW("equihash192_7", "lean", cuda_lean_equihash192_7) \
     ROW("equihash200_9", "wide", cuda_equihash200_9) \
     ROW("equihash125_4", "wide", cuda_equihash125_4) \
+    ROW("equihash125_4", "lean", cuda_lean_equihash125_4) \
     ROW("equihash96_5", "wide", cuda_equihash96_5) \
     ROW("momentum", "standard", cuda_momentum) \
     ROW("sha256d", "standard", cuda_sha256d) \

@@ -1,32 +1,35 @@
-// Layer 0 of an Equihash search: from a puzzle to leaves in their buckets.
-//
-// A block scatters the leaves of a few warps' worth of digests. To compute them all would make it wait for
-// the integer pipe, so the first rounds of the search before, which wait for memory, store some of them
-// early.
+// Layer 0 of an Equihash search: from a puzzle to the records of its leaves.
 #pragma once
 
 #include "gpu/kernels/blake2b.cuh"
 #include "gpu/kernels/wagner_plan.cuh"
 
-// The work of hashing one nonce, or none. Its kernels have a block for each bucket.
+// The leaves of one nonce, or of none. Each BLAKE2b digest of the puzzle and a counter holds a few of them.
+//
+// A kernel that makes leaves has a block for each bucket. The digests are dealt out in `warps` parts, and in
+// each part every block has one warp's worth, so that several kernels can share the work.
 template <class V>
 class Leaves
 {
     using Plan = LayerPlan<V, 0>;
-    using Memory = WagnerMemory<V>;
-    static constexpr int leaf_bytes = Memory::leaf_bytes, per_digest = Memory::leaves_per_digest;
-    static constexpr int digest_parts = Memory::digest_parts, sum_group = 16;
-    static constexpr uint32_t count = 1U << V::leaf_bits, digests = blocks_for(count, per_digest);
-    static constexpr uint32_t warp = vendor::warp_size, stride = warp << V::bucket_bits;
-    static_assert(V::early_warps * stride <= digests && V::early_warps % V::early_rounds == 0);
+    static constexpr int leaf_bytes = (V::n + 7) / 8;
 
 public:
-    // Enough for a block to take all its digests at once.
-    static constexpr uint32_t threads = warp * blocks_for(digests, stride);
+    using Digest = Bits<16>;
+    using Record = typename Plan::Shape::Record;
 
-    // `memory` is that of the search that will use the leaves.
-    Leaves(const puzzle *puzzle, const Memory &memory)
-        : wanted(puzzle), out(memory.template layer<0>()), early_digests(memory.early_digests)
+    static constexpr int per_digest = 512 / V::n, digest_bytes = per_digest * leaf_bytes;
+    static constexpr uint32_t count = 1U << V::leaf_bits, digests = blocks_for(count, per_digest);
+    static constexpr uint32_t per_part = vendor::warp_size << V::bucket_bits;
+    static constexpr uint32_t warps = blocks_for(digests, per_part);
+    // A digest depends on those before it in its group of so many, which neighbouring lanes make.
+    static constexpr int sum_group = V::summed ? 16 : 1;
+
+    bool wanted = false;
+
+    Leaves() = default;
+
+    explicit Leaves(const puzzle *puzzle) : wanted(puzzle)
     {
         if (!puzzle)
             return;
@@ -36,63 +39,27 @@ public:
         memcpy(personal, puzzle->personal, PERSONAL_SIZE);
         personal[8] = V::n;
         personal[12] = V::k;
-        prefix = {message, personal, per_digest * leaf_bytes};
+        prefix = {message, personal, digest_bytes};
     }
 
-    template <int Round>
-    DEVICE void store_early_digests() const
+    // The calling thread's counter, where the block's warps take the parts from `first_part` on.
+    static DEVICE uint32_t own_counter(uint32_t first_part)
     {
-        constexpr uint32_t warps = V::early_warps / V::early_rounds;
-        if (!wanted || threadIdx.x >= warps * warp)
-            return;
-        uint32_t counter = first_counter() + Round * warps * stride;
-        Bits<16> digest = digest_for(counter);
+        constexpr uint32_t warp = vendor::warp_size;
+        return (first_part + threadIdx.x / warp) * per_part + blockIdx.x * warp + vendor::lane();
+    }
+
+    // The whole warp calls this, with counters that run on within each sum group.
+    DEVICE Digest digest_for(uint32_t counter) const
+    {
+        Digest digest = prefix.digest(counter);
 #pragma unroll
-        for (int part = 0; part < digest_parts; part++)
-            *early_part(counter, part) = part_of(digest, part);
-    }
-
-    // The digests of the block's first `early_warps` have been stored.
-    DEVICE void scatter(uint32_t early_warps) const
-    {
-#pragma unroll 1
-        for (uint32_t counter = first_counter(); wanted && counter - vendor::lane() < digests;
-             counter += blockDim.x / warp * stride) {
-            auto stored = [&](int part) {
-                return part < digest_parts ? *early_part(counter, part) : uint4{};
-            };
-            scatter_digest(counter < early_warps * stride ? gather<Bits<16>>(stored) : digest_for(counter),
-                           counter);
-        }
-    }
-
-private:
-    static DEVICE uint32_t first_counter()
-    {
-        return threadIdx.x / warp * stride + blockIdx.x * warp + vendor::lane();
-    }
-
-    DEVICE uint4 *early_part(uint32_t counter, int part) const
-    {
-        return early_digests + (counter / warp * digest_parts + part) * warp + counter % warp;
-    }
-
-    // The whole warp calls these two.
-    DEVICE Bits<16> digest_for(uint32_t counter) const
-    {
-        Bits<16> digest = prefix.digest(counter);
-#pragma unroll
-        for (int distance = 1; V::summed && distance < sum_group; distance *= 2) {
+        for (int distance = 1; distance < sum_group; distance *= 2) {
             uint32_t taken = counter % sum_group >= distance;
 #pragma unroll
             for (uint32_t &word : digest.words)
                 word += taken * vendor::from_lane_below(word, distance);
         }
-        return digest;
-    }
-
-    DEVICE void scatter_digest(Bits<16> digest, uint32_t counter) const
-    {
         // Equihash counts bits from the top of each byte, and records count from the bottom. That only
         // matters where a digit ends inside a byte.
         if (Plan::digit_bits % 8) {
@@ -100,25 +67,33 @@ private:
             for (uint32_t &word : digest.words)
                 word = vendor::reverse_bits(swap_bytes(word));
         }
-#pragma unroll
-        for (int i = 0; i < per_digest; i++) {
-            int at = 8 * leaf_bytes * i + V::blank_bits;
-            uint32_t index = counter * per_digest + i;
-            typename Plan::Shape::Record leaf = {};
-            leaf.copy(0, Plan::trail_at, digest, at + V::bucket_bits);
-            leaf.put(Plan::trail_at, V::leaf_bits, index);
-            out.scatter(index < count, digest.get(at, V::bucket_bits), leaf);
-        }
+        return digest;
     }
 
-    bool wanted;
-    Layer<typename Plan::Shape> out;
-    uint4 *early_digests;
+    // Where leaf number `leaf` of a digest has its bucket's bits, and where it ends.
+    static DEVICE int start_of(int leaf)
+    {
+        return 8 * leaf_bytes * leaf + V::blank_bits;
+    }
+    static DEVICE int end_of(int leaf)
+    {
+        return 8 * leaf_bytes * leaf + V::n;
+    }
+
+    static DEVICE uint32_t bucket_of(const Digest &digest, int leaf)
+    {
+        return digest.get(start_of(leaf), V::bucket_bits);
+    }
+
+    static DEVICE Record record_of(const Digest &digest, int leaf, uint32_t index)
+    {
+        Record record = {};
+        record.copy(0, Plan::trail_at, digest, start_of(leaf) + V::bucket_bits);
+        if constexpr (Plan::trail_items > 0)
+            record.put(Plan::trail_at, V::leaf_bits, index);
+        return record;
+    }
+
+private:
     blake2b::Prefix<V::header_bytes + V::nonce_bytes> prefix;
 };
-
-template <class V>
-__global__ void __launch_bounds__(Leaves<V>::threads) scatter_leaves(Leaves<V> leaves, uint32_t early_warps)
-{
-    leaves.scatter(early_warps);
-}
