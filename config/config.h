@@ -61,6 +61,7 @@ struct config {
     double gpu_timeout;             // seconds without finished work that make a hang; 60
     uint64_t temp_stop, temp_start; // degrees C; with a stop mark, the start mark is always set and lower
     uint64_t memory_temp_stop;      // the same for a card's memory; 105, or 0 for off
+    char on_card_lost[PATH_SIZE];   // a command that words_split accepts
     char state_dir[PATH_SIZE];      // the option, or else systemd's $STATE_DIRECTORY
 
     double report_every; // seconds; 15

@@ -4,6 +4,7 @@
 #include "config/pools.h"
 #include "config/spelling.h"
 #include "config/values.h"
+#include "config/words.h"
 #include "gpu/pow/ethash.h"
 
 enum {
@@ -97,6 +98,8 @@ static const struct option_spec options[] = {
      .fallback = "105", .help = "pause a card whose memory reaches this temperature"},
     {"state-dir", 0, "DIR", NULL, MINE | DEVICES, IS_PATH, SETS(read_text, state_dir),
      .help = "where the cards' faults are remembered"},
+    {"on-card-lost", 0, "COMMAND", NULL, MINE, SETS(read_command, on_card_lost),
+     .help = "run this, without a shell, when a card is lost"},
 
     {"shares", 0, "N", NULL, DEMO, NUMBER(shares, 1, 1e9), .help = "stop after this many accepted shares"},
     {"seconds", 0, "S", NULL, BENCH | SHALLENGE, SECONDS(seconds), .help = "stop after this long"},

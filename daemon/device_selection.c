@@ -1,74 +1,26 @@
 #include "daemon/device_selection.h"
 
-#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <uv.h>
 
-#include "daemon/commands/commands.h"
-#include "daemon/health/strikes.h"
+#include "daemon/health/card_files.h"
+#include "daemon/health/card_memory.h"
+#include "daemon/solver_process/gpu_listing.h"
 #include "daemon/status/format.h"
-#include "daemon/system/thread.h"
-#include "gpu/base/clock.h"
+#include "daemon/system/exit_status.h"
+#include "daemon/system/log.h"
 
-// The survey's thread owns the last three until `done`; then they never change.
-static struct {
-    uv_mutex_t lock;
-    uv_cond_t ended;
-    double began;
-    bool done;
-    struct device gpus[DEVICES_MAX];
-    size_t count;
-    struct error error;
-} survey;
-
-static void ask_the_driver(void *unused)
+static unsigned allowed_cores(void)
 {
-    (void)unused;
-    fail(&survey.error, "found no GPU; one is needed: check nvidia-smi");
-    if (!gpus_list(survey.gpus, &survey.count, &survey.error))
-        survey.count = 0;
-    uv_mutex_lock(&survey.lock);
-    survey.done = true;
-    uv_cond_broadcast(&survey.ended);
-    uv_mutex_unlock(&survey.lock);
-}
-
-static void begin_survey(void)
-{
-    uv_thread_t thread;
-    survey.began = clock_now();
-    lock_init(&survey.lock, &survey.ended);
-    thread_start(&thread, ask_the_driver, NULL);
-    pthread_detach(thread);
-}
-
-size_t devices_wait_for_gpus(double seconds, const struct device **gpus, struct error *error)
-{
-    static uv_once_t once = UV_ONCE_INIT;
-    uv_once(&once, begin_survey);
-    double end = survey.began + seconds;
-    uv_mutex_lock(&survey.lock);
-    while (!survey.done && clock_now() < end)
-        wait_at_most(&survey.ended, &survey.lock, end - clock_now());
-    bool done = survey.done;
-    uv_mutex_unlock(&survey.lock);
-
-    *gpus = survey.gpus;
-    if (!done) {
-        fail(error,
-             "found a driver that has not listed its cards in %g s; if nvidia-smi hangs too, a card fell off "
-             "the bus and the rig needs a reboot; if it is only slow, raise --gpu-timeout",
-             seconds);
-        return 0;
-    }
-    *error = survey.error;
-    return survey.count;
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
 struct device devices_cpu(unsigned threads)
 {
-    struct device cpu = {.label = "cpu", .threads = threads ? threads : uv_available_parallelism()};
+    struct device cpu = {.label = "cpu", .threads = threads ? threads : allowed_cores()};
     uv_cpu_info_t *cores = NULL;
     int count = 0;
     uv_cpu_info(&cores, &count);
@@ -79,45 +31,67 @@ struct device devices_cpu(unsigned threads)
     return cpu;
 }
 
-size_t devices_gpus(const struct config *config, const struct device **gpus, struct error *error)
+bool devices_list_gpus(const struct config *config, struct device_list *gpus, struct error *error)
 {
-    return devices_wait_for_gpus(GREATER(config->gpu_timeout, DRIVER_SECONDS), gpus, error);
+    bool any = gpu_listing_make(gpus, GREATER(config->gpu_timeout, DRIVER_SECONDS), error);
+    card_memory_recall(config->state_dir, gpus);
+    return any;
 }
 
-static bool is_chosen(const struct device_choice *choice, const struct device *gpu, size_t place)
+static bool is_chosen(const struct device_choice *choice, const struct device *gpu)
 {
+    char label[sizeof gpu->label];
+    snprintf(label, sizeof label, "gpu%u", choice->number);
     if (choice->kind == CHOICE_NUMBER)
-        return choice->number == place;
+        return strcmp(label, gpu->label) == 0;
     if (choice->kind == CHOICE_PCI)
         return strcasecmp(choice->id, gpu->pci) == 0;
     return strncasecmp(choice->id, gpu->uuid, strlen(choice->id)) == 0;
 }
 
-// Where there is no such card, `device` becomes a slot that names it.
-static int find_gpu(const struct config *config, const struct device_choice *choice, struct device *device,
-                    struct error *error)
+static void add_from(struct device_list *list, const struct device_list *gpus, size_t place)
 {
-    const struct device *gpus;
-    size_t count = devices_gpus(config, &gpus, error), matches = 0;
-    for (size_t place = 0; place < count; place++)
-        if (is_chosen(choice, &gpus[place], place) && matches++ == 0)
-            *device = gpus[place];
-    if (matches > 1)
-        fail(error, "%s is the start of %zu cards' UUIDs: give more of it", choice->id, matches);
-    if (matches)
-        return matches == 1 ? EXIT_DONE : EXIT_USAGE;
+    device_list_add(list, &gpus->devices[place], gpus->missing[place] ? gpus->reasons[place] : NULL);
+}
 
-    *device = (struct device){.is_gpu = true, .label = "missing"};
+// For a card that was named, but is neither there nor remembered.
+static void add_unknown(struct device_list *list, const struct device_choice *choice)
+{
+    struct device card = {.is_gpu = true, .label = "missing"};
     if (choice->kind == CHOICE_NUMBER)
-        snprintf(device->label, sizeof device->label, "gpu%u", choice->number);
+        snprintf(card.label, sizeof card.label, "gpu%u", choice->number);
     if (choice->kind == CHOICE_PCI)
-        snprintf(device->pci, sizeof device->pci, "%.15s", choice->id);
-    snprintf(device->name, sizeof device->name, "%s",
-             choice->kind == CHOICE_NUMBER ? device->label : choice->id);
-    if (count)
-        fail(error, "found %zu GPU%s; %s is needed and is not among them: `adit devices` lists them", count,
-             count == 1 ? "" : "s", device->name);
-    return EXIT_DEVICE;
+        snprintf(card.pci, sizeof card.pci, "%.15s", choice->id);
+    snprintf(card.name, sizeof card.name, "%s", choice->kind == CHOICE_NUMBER ? card.label : choice->id);
+    device_list_add(
+        list, &card,
+        "it is not there, and a card that fell off the bus needs a reboot; or else check --devices "
+        "against `adit devices`");
+}
+
+static bool add_chosen_gpu(struct device_list *list, const struct device_list *gpus,
+                           const struct device_choice *choice, struct error *error)
+{
+    size_t matches = 0;
+    for (size_t place = 0; place < gpus->count; place++)
+        if (is_chosen(choice, &gpus->devices[place]) && matches++ == 0)
+            add_from(list, gpus, place);
+    if (!matches)
+        add_unknown(list, choice);
+    return matches <= 1 ||
+           fail(error, "%s is the start of %zu cards' UUIDs: give more of it", choice->id, matches);
+}
+
+// A GPU that is part of the CPU is too weak to be worth its heat, so it mines only where it is named or
+// alone.
+static void add_every_gpu(struct device_list *list, const struct device_list *gpus)
+{
+    bool has_card = false;
+    for (size_t place = 0; place < gpus->count; place++)
+        has_card |= !gpus->devices[place].is_integrated;
+    for (size_t place = 0; place < gpus->count; place++)
+        if (!has_card || !gpus->devices[place].is_integrated)
+            add_from(list, gpus, place);
 }
 
 static void number_repeats(struct device_list *list)
@@ -148,64 +122,99 @@ static int check_solvers(const struct config *config, const struct algo *algo, s
     return EXIT_DONE;
 }
 
-static void keep_slot_if_gone(void *context, const char *uuid)
+static bool wants_gpu(const struct config *config)
 {
-    struct device_list *list = context;
+    for (size_t i = 0; i < config->device_count; i++)
+        if (config->devices[i].kind != CHOICE_CPU)
+            return true;
+    return config->device_count == 0;
+}
+
+static size_t count_present(const struct device_list *list)
+{
+    size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->devices[i].uuid, uuid) == 0)
-            return;
-    if (list->count == DEVICES_MAX)
-        return;
-    list->missing[list->count] = true;
-    struct device *slot = &list->devices[list->count++];
-    *slot = (struct device){.is_gpu = true, .label = "missing"};
-    snprintf(slot->name, sizeof slot->name, "%s", uuid);
-    snprintf(slot->uuid, sizeof slot->uuid, "%s", uuid);
+        count += !list->missing[i];
+    return count;
 }
 
-static int list_every_gpu(const struct config *config, struct device_list *list, struct error *error)
+// Where no GPU is there, `error` already has the listing's own reason.
+static int fail_for_missing(const struct device_list *list, const struct device_list *gpus,
+                            struct error *error)
 {
-    const struct device *gpus;
-    list->count = devices_gpus(config, &gpus, error);
-    memcpy(list->devices, gpus, list->count * sizeof *gpus);
-    if (!list->count)
-        return EXIT_DEVICE;
-    // A card that faulted since the boot and is not listed has fallen off the bus.
-    double uptime;
-    if (config->command == COMMAND_MINE && uv_uptime(&uptime) == 0)
-        strikes_find_since(config->state_dir, time(NULL) - (int64_t)uptime, time(NULL), keep_slot_if_gone,
-                           list);
-    return EXIT_DONE;
-}
-
-static int list_choices(const struct config *config, struct device_list *list, struct error *error)
-{
-    size_t missing = 0;
-    list->count = config->device_count;
-    for (size_t i = 0; i < list->count; i++) {
-        const struct device_choice *choice = &config->devices[i];
-        if (choice->kind == CHOICE_CPU) {
-            list->devices[i] = devices_cpu(choice->number);
-            continue;
-        }
-        int status = find_gpu(config, choice, &list->devices[i], error);
-        list->missing[i] =
-            status == EXIT_DEVICE && config->command == COMMAND_MINE && ++missing < list->count;
-        if (status != EXIT_DONE && !list->missing[i])
-            return status;
+    size_t place = 0, found = count_present(gpus);
+    while (place < list->count && !list->missing[place])
+        place++;
+    if (found && place < list->count) {
+        const struct device *card = &list->devices[place];
+        fail(error, "found %zu GPU%s; %s is needed and is not among them: %s", found, found == 1 ? "" : "s",
+             strncmp(card->label, "gpu", strlen("gpu")) == 0 ? card->label : card->name,
+             list->reasons[place]);
     }
-    return EXIT_DONE;
+    return EXIT_DEVICE;
+}
+
+// Fills in both lists, each with its missing cards.
+static int choose(const struct config *config, const struct algo *algo, struct device_list *gpus,
+                  struct device_list *list, struct error *error)
+{
+    list->count = gpus->count = 0;
+    if (wants_gpu(config))
+        devices_list_gpus(config, gpus, error);
+    if (!config->device_count)
+        add_every_gpu(list, gpus);
+    for (const struct device_choice *choice = config->devices;
+         choice < config->devices + config->device_count; choice++)
+        if (choice->kind == CHOICE_CPU) {
+            struct device cpu = devices_cpu(choice->number);
+            device_list_add(list, &cpu, NULL);
+        } else if (!add_chosen_gpu(list, gpus, choice, error)) {
+            return EXIT_USAGE;
+        }
+    number_repeats(list);
+    if (!count_present(list))
+        return fail_for_missing(list, gpus, error);
+    return algo && devices_have_gpu(list) ? check_solvers(config, algo, error) : EXIT_DONE;
+}
+
+static void leave_out_missing(struct device_list *list)
+{
+    size_t count = list->count;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (list->missing[i])
+            log_warning("%s is left out: %s", device_title(&list->devices[i]).text, list->reasons[i]);
+        else
+            device_list_add(list, &list->devices[i], NULL);
 }
 
 int devices_choose(const struct config *config, const struct algo *algo, struct device_list *list,
                    struct error *error)
 {
-    memset(list, 0, sizeof *list);
-    int status =
-        config->device_count ? list_choices(config, list, error) : list_every_gpu(config, list, error);
-    number_repeats(list);
-    return status == EXIT_DONE && algo && devices_have_gpu(list) ? check_solvers(config, algo, error)
-                                                                 : status;
+    struct device_list *gpus = must(malloc(sizeof *gpus));
+    int status = choose(config, algo, gpus, list, error);
+    if (status == EXIT_DONE && config->device_count && count_present(list) < list->count)
+        status = fail_for_missing(list, gpus, error);
+    if (status == EXIT_DONE)
+        leave_out_missing(list);
+    free(gpus);
+    return status;
+}
+
+int devices_choose_for_mining(const struct config *config, struct device_list *list, struct error *error)
+{
+    struct device_list *gpus = must(malloc(sizeof *gpus));
+    struct error unwritable;
+    int status = choose(config, config->stratum.algo, gpus, list, error);
+    if (status == EXIT_DONE && devices_have_gpu(list)) {
+        if (state_folder_prepare(config->state_dir, &unwritable))
+            card_memory_store(config->state_dir, gpus);
+        else
+            log_warning("a restart will forget the cards and their faults: %s; see --state-dir",
+                        unwritable.text);
+    }
+    free(gpus);
+    return status;
 }
 
 bool devices_have_gpu(const struct device_list *list)
@@ -219,11 +228,4 @@ bool devices_have_gpu(const struct device_list *list)
 double devices_rough_rate(const struct device_list *list, const struct algo *algo)
 {
     return devices_have_gpu(list) ? algo->rough_rate.gpu : algo->rough_rate.cpu;
-}
-
-struct device_title device_title(const struct device *device)
-{
-    struct device_title title;
-    snprintf(title.text, sizeof title.text, *device->pci ? "%s (%s)" : "%s", device->label, device->pci);
-    return title;
 }

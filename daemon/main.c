@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "daemon/commands/commands.h"
+#include "daemon/solver_process/child_main.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
 
@@ -76,6 +77,8 @@ static int run(const struct config *config)
 int main(int argc, char *argv[])
 {
     static struct config config;
+    if (child_main_is_asked(argc, argv))
+        return sodium_init() < 0 ? EXIT_FAILED : child_main(argv[0]);
     char **arguments = config_hide_passwords(argc, argv);
     fill_standard_streams();
     process_start(argc, arguments);
@@ -93,13 +96,11 @@ int main(int argc, char *argv[])
         return EXIT_USAGE;
     }
     int status = run(&config);
-    if (status == PROCESS_RESTART)
-        process_end(status);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
         log_error("cannot write to standard output");
         status = EXIT_FAILED;
     }
-    if (status == EXIT_DEVICE) // CUDA's destructors would wait for a driver that is stuck
+    if (status == EXIT_DEVICE) // a thread may be stuck in the driver
         process_set_deadline(status);
     log_flush(1);
     return status;

@@ -1,7 +1,6 @@
 #include "daemon/miner.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <systemd/sd-daemon.h>
 
 #include "config/coins.h"
@@ -12,6 +11,7 @@
 #include "daemon/system/exit_status.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
+#include "daemon/workers/mining.h"
 #include "daemon/workers/supervisor.h"
 #include "gpu/base/clock.h"
 
@@ -52,10 +52,11 @@ static void on_job(void *context, struct job *job)
 static void on_verdict(void *context, const struct verdict *verdict)
 {
     struct miner *miner = context;
-    struct device_slot *slot = &miner->supervisor->slots[verdict->worker];
+    struct device_slot *slot = supervisor_find_slot(miner->supervisor, verdict->worker);
     pool_stats_add_verdict(&miner->pool_stats, verdict, clock_now());
-    share_counts_add(&slot->shares, verdict->outcome);
-    log_report_share(slot->device->label, verdict);
+    if (slot)
+        share_counts_add(&slot->shares, verdict->outcome);
+    log_report_share(slot ? slot->device->label : "removed", verdict);
     uint64_t wanted = miner->supervisor->config->shares;
     if (wanted && verdict->outcome == OUTCOME_REJECTED)
         supervisor_stop(miner->supervisor, EXIT_FAILED);
@@ -80,6 +81,12 @@ static void on_share(void *context, const struct share *share)
     struct miner *miner = context;
     if (miner->client)
         client_submit(miner->client, share);
+}
+
+static void on_job_too_large(void *context, const struct job *job, const char *reason)
+{
+    struct miner *miner = context;
+    failover_refuse_job(miner->client, job, reason);
 }
 
 static void take_snapshot(struct miner *miner)
@@ -116,14 +123,6 @@ static void on_tick(void *context)
     }
 }
 
-static bool has_same_workers(const struct config *a, const struct config *b)
-{
-    return a->stratum.algo == b->stratum.algo && a->device_count == b->device_count &&
-           memcmp(a->devices, b->devices, a->device_count * sizeof *a->devices) == 0 &&
-           strcmp(a->layout, b->layout) == 0 && a->max_memory_mib == b->max_memory_mib &&
-           a->max_shared_memory_kib == b->max_shared_memory_kib;
-}
-
 // The two steps that can fail come first. The endpoint's can be undone, and the pools' changes nothing if it
 // fails.
 static bool apply_settings(void *context, const struct config *config, const struct device_list *list,
@@ -142,12 +141,7 @@ static bool apply_settings(void *context, const struct config *config, const str
         pool_stats_set_algo(&miner->pool_stats, config->stratum.algo, clock_now());
         history_start(&miner->snapshot.history, clock_now());
     }
-    (void)list;
-    if (!has_same_workers(config, old)) {
-        log_info("starting afresh, for a change of algorithm, devices, layout or memory");
-        supervisor_stop(miner->supervisor, PROCESS_RESTART);
-    }
-    miner->supervisor->config = config;
+    supervisor_reconfigure(miner->supervisor, config, list);
     return true;
 }
 
@@ -170,8 +164,9 @@ struct miner *miner_create(const struct config *config, const struct device_list
     miner->supervisor = supervisor_start(&(struct supervisor_plan){
         .config = config,
         .list = list,
-        .algo = config->stratum.algo,
+        .routine = mining_routine,
         .share = on_share,
+        .refuse = config->shares ? NULL : on_job_too_large, // the demo has no other pool to try
         .tick = on_tick,
         .report = on_report,
         .reload = on_reload_signal,
@@ -225,8 +220,7 @@ int miner_run(struct miner *miner)
     int status = supervisor_run(miner->supervisor);
     if (miner->reloader)
         reloader_close(miner->reloader);
-    if (status != PROCESS_RESTART)
-        sd_notify(false, "STOPPING=1");
+    sd_notify(false, "STOPPING=1");
     if (miner->client)
         finish_with_the_pools(miner);
     return status;

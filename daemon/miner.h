@@ -16,7 +16,7 @@ void miner_allow_reloads(struct miner *miner);
 
 uv_loop_t *miner_loop(struct miner *miner);
 
-// Connects to the config's pools, and mines until it is stopped. Returns an exit status or PROCESS_RESTART.
+// Connects to the config's pools, and mines until it is stopped. Returns an exit status.
 int miner_run(struct miner *miner);
 
 // The latest snapshot.

@@ -58,10 +58,9 @@ static void read_and_check(uv_work_t *work)
     struct config *config = &attempt->config;
     int argc;
     char *const *argv = process_arguments(&argc);
-    attempt->usable =
-        config_read(config, argc, argv, &attempt->error) &&
-        devices_choose(config, config->stratum.algo, &attempt->list, &attempt->error) == EXIT_DONE &&
-        log_check_file(config->log_file, &attempt->error);
+    attempt->usable = config_read(config, argc, argv, &attempt->error) &&
+                      devices_choose_for_mining(config, &attempt->list, &attempt->error) == EXIT_DONE &&
+                      log_check_file(config->log_file, &attempt->error);
 }
 
 static void announce(const struct config *config)

@@ -21,6 +21,9 @@ const struct dag_trial *const dag_trial = &cuda_dag_trial;
 const struct dag_trial *const dag_trial = NULL;
 #endif
 
+// With the runtimes' own variables come those through which profilers and sanitizers attach.
+const char gpu_environment[] = "CUDA NV __NV NSIGHT NSYS HIP_ HSA_ ROC AMD_ GPU_";
+
 enum gpu_presence gpu_open(struct device *gpu, struct error *error)
 {
 #ifdef ADIT_CUDA
@@ -32,16 +35,4 @@ enum gpu_presence gpu_open(struct device *gpu, struct error *error)
                 ? "found a build without code for AMD cards"
                 : "found a build without CUDA; a GPU needs it: install the CUDA toolkit and build again");
     return GPU_ABSENT;
-}
-
-bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
-{
-#ifdef ADIT_CUDA
-    return cuda_list_devices(gpus, DEVICES_MAX, count, error);
-#else
-    (void)gpus;
-    *count = 0;
-    return fail_as(error, ERROR_UNSUPPORTED,
-                   "found a build without CUDA; a GPU needs it: install the CUDA toolkit and build again");
-#endif
 }

@@ -128,5 +128,5 @@ enum gpu_presence {
 // present, `error` says why, and what cures it.
 enum gpu_presence gpu_open(struct device *gpu, struct error *error);
 
-// Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
-bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error);
+// What the names of the environment variables start with that the GPU runtimes read, with spaces between.
+extern const char gpu_environment[];

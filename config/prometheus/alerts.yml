@@ -36,6 +36,20 @@ groups:
         annotations:
           summary: "{{ $labels.device }} of {{ $labels.instance }} is {{ $labels.state }}"
 
+      - alert: AditCardMissing
+        expr: adit_device_state{state="lost"} == 1
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }} of {{ $labels.instance }} has not come back: reboot, reseat or dismiss it"
+
+      - alert: AditCardBelowItsTwins
+        expr: adit_device_slow == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} of {{ $labels.instance }} runs at under half the speed of its model there"
+
       # A card is measured against its own past, so a farm may mix models. Rates of different algorithms do not
       # compare, which the label from adit_info takes care of.
       - record: instance_device_algo:adit_device_rate:mining

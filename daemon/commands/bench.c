@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
 #include "daemon/status/format.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
+#include "daemon/workers/benchmark.h"
 #include "daemon/workers/supervisor.h"
 
 enum { DEFAULT_SECONDS = 10, COINBASE_SIZE = 4 };
@@ -49,7 +51,7 @@ static struct job *fixed_job(const struct config *config, const struct device_li
 static void add_slot(struct figures *sum, const struct device_slot *slot)
 {
     const struct worker_stats *stats = &slot->stats;
-    if (!stats->solvers)
+    if (!stats->solvers || stats->state > WORKER_MINING)
         return;
     text_append(sum->devices, sizeof sum->devices, "%s%s", *sum->devices ? " + " : "", slot->device->name);
     if (!is_one_of(stats->layout, sum->layouts))
@@ -84,7 +86,7 @@ static void on_tick(void *context)
     char line[128] = "preparing";
     if (sum.seconds > 0)
         snprintf(line, sizeof line, "%.1f s, %ju nonces, %s", sum.seconds, (uintmax_t)sum.nonces,
-                 rate_text(bench->supervisor->plan.algo, sum.rate).text);
+                 rate_text(bench->supervisor->config->stratum.algo, sum.rate).text);
     log_progress(line);
 }
 
@@ -132,6 +134,21 @@ static int print_result(const struct config *config, const struct bench *bench)
     return sum.invalid ? EXIT_FAILED : EXIT_DONE;
 }
 
+// Returns an exit status. A card that cannot run the algorithm at all is no failure while another can.
+static int explain_missing_figures(const struct supervisor *supervisor)
+{
+    size_t without_figure = 0;
+    int status = EXIT_DONE;
+    for (const struct device_slot *slot = supervisor->slots; slot < supervisor->slots + supervisor->count;
+         slot++)
+        if (slot->stats.state > WORKER_MINING) {
+            log_error("%s has no figure: %s", device_title(slot->device).text, slot->stats.reason);
+            without_figure++;
+            status = slot->stats.state == WORKER_UNUSABLE ? status : EXIT_FAILED;
+        }
+    return without_figure == supervisor->count ? EXIT_DEVICE : status;
+}
+
 int command_bench(const struct config *config)
 {
     struct device_list list;
@@ -145,12 +162,11 @@ int command_bench(const struct config *config)
     bench.supervisor = supervisor_start(&(struct supervisor_plan){
         .config = config,
         .list = &list,
-        .algo = config->stratum.algo,
-        .measuring = true,
+        .routine = benchmark_routine,
         .seconds = config->nonces    ? 0
                    : config->seconds ? config->seconds
                                      : DEFAULT_SECONDS,
-        .nonces = config->nonces,
+        .nonce_rules = {.from_zero = true, .limit = config->nonces},
         .tick = on_tick,
         .context = &bench,
     });
@@ -160,9 +176,12 @@ int command_bench(const struct config *config)
 
     status = supervisor_run(bench.supervisor);
     log_progress("");
+    int spoilt = explain_missing_figures(bench.supervisor);
     log_flush(0.2);
-    if (status == EXIT_DONE)
+    if (status == EXIT_DONE && spoilt != EXIT_DEVICE)
         status = print_result(config, &bench);
+    if (status == EXIT_DONE)
+        status = spoilt;
     process_set_deadline(status);
     supervisor_destroy(bench.supervisor);
     return status;

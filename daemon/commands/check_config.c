@@ -57,6 +57,7 @@ static void print_rig(const struct config *config)
     print_number("temp-stop", (double)config->temp_stop);
     print_number("temp-start", (double)config->temp_start);
     print_text("state-dir", config->state_dir);
+    print_text("on-card-lost", config->on_card_lost);
     print_switch("allow-redirect", stratum->allow_redirect);
     print_number("connect-timeout", stratum->connect_timeout);
     print_number("job-timeout", stratum->job_timeout);

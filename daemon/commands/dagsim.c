@@ -173,8 +173,14 @@ int command_dagsim(const struct config *config)
     struct device_list list;
     struct error error;
     int status = devices_choose(config, NULL, &list, &error);
-    if (status == EXIT_DONE)
-        status = simulate(config, &list.devices[0], &error);
+    if (status == EXIT_DONE) {
+        // It has one card and nothing to recover, so it opens the card in this process.
+        struct device gpu = list.devices[0];
+        status = gpu_open(&gpu, &error) == GPU_PRESENT ? EXIT_DONE : EXIT_DEVICE;
+        memcpy(gpu.label, list.devices[0].label, sizeof gpu.label);
+        if (status == EXIT_DONE)
+            status = simulate(config, &gpu, &error);
+    }
     if (status != EXIT_DONE)
         log_error("%s", error.text);
     return status;

@@ -37,29 +37,33 @@ static void print_row(const struct device *device, unsigned strikes, int64_t ben
     if (benched)
         printf("; benched for %s more", duration_text((double)benched).text);
     else if (strikes)
-        printf("; strike %u of %d", strikes, STRIKES_TO_BENCH);
+        printf("; %u strike%s in a row", strikes, strikes == 1 ? "" : "s");
     putchar('\n');
 }
 
 int command_devices(const struct config *config)
 {
-    const struct device *gpus, cpu = devices_cpu(0);
+    struct device_list list;
     struct error error;
-    size_t count = devices_gpus(config, &gpus, &error);
+    const struct device cpu = devices_cpu(0);
+    bool any = devices_list_gpus(config, &list, &error);
     json_t *array = config->json ? json_array() : NULL;
-    for (size_t i = 0; i <= count; i++) {
-        const struct device *device = i < count ? &gpus[i] : &cpu;
+    for (size_t i = 0; i <= list.count; i++) {
+        const struct device *device = i < list.count ? &list.devices[i] : &cpu;
+        if (i < list.count && list.missing[i]) {
+            log_warning("%s is lost: %s", device_title(device).text, list.reasons[i]);
+            continue;
+        }
         struct strikes strikes = strikes_of(config, device);
-        unsigned recent = strikes_recent(&strikes, time(NULL));
         int64_t benched = strikes_benched_seconds(&strikes, time(NULL));
         if (array)
-            json_array_append_new(array, describe(device, recent, benched));
+            json_array_append_new(array, describe(device, strikes.in_a_row, benched));
         else
-            print_row(device, recent, benched);
+            print_row(device, strikes.in_a_row, benched);
     }
     if (array)
         print_json(json_pack("{s:o}", "devices", array));
-    if (!count)
+    if (!any)
         log_error("%s", error.text);
-    return count ? EXIT_DONE : EXIT_DEVICE;
+    return any ? EXIT_DONE : EXIT_DEVICE;
 }

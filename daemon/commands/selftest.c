@@ -1,6 +1,7 @@
 // `adit selftest`: each device solves known inputs with each layout, and must find the whole sets.
 #include "daemon/commands/commands.h"
 #include "daemon/device_selection.h"
+#include "daemon/solver_process/proxy.h"
 #include "daemon/system/log.h"
 #include "daemon/workers/solver_setup.h"
 #include "gpu/known_answer.h"
@@ -11,7 +12,7 @@ static const size_t small_shared_kib[] = {64, 48};
 
 struct score {
     unsigned passed, failed, skipped;
-    bool faulted; // nothing more can run in this process
+    bool faulted; // the rest of this device's tests are left out
 };
 
 static void print_result(const struct solver_setup *setup, const char *verdict, const char *account)
@@ -62,8 +63,11 @@ static bool test_layouts(const struct config *config, struct searcher *searcher,
 static void test_device(const struct config *config, const struct device *device, struct score *score)
 {
     struct dataset_store *datasets = dataset_store_create();
-    struct solver_setup setup = solver_setup_for(config, device);
+    struct solver_settings settings = solver_settings_for(config, device);
+    struct solver_setup setup = solver_setup_for(&settings, device);
     struct searcher *searcher = searcher_create(&setup, datasets);
+    struct proxy *proxy = proxy_attach(searcher, config->gpu_timeout, NULL);
+    score->faulted = false;
     const struct algo *algo;
     for (size_t i = 0; (algo = algo_at(i)); i++) {
         if (config->stratum.algo && config->stratum.algo != algo &&
@@ -78,6 +82,7 @@ static void test_device(const struct config *config, const struct device *device
                 test_layouts(config, searcher, algo, score);
         }
     }
+    proxy_destroy(proxy, searcher);
     searcher_destroy(searcher);
     dataset_store_destroy(datasets);
 }
@@ -95,7 +100,7 @@ int command_selftest(const struct config *config)
     for (size_t i = 0; i < list.count; i++)
         test_device(config, &list.devices[i], &score);
     printf("%u passed, %u failed, %u skipped\n", score.passed, score.failed, score.skipped);
-    if (score.faulted || score.passed + score.failed == 0)
+    if (score.passed + score.failed == 0)
         return EXIT_DEVICE;
     return score.failed ? EXIT_FAILED : EXIT_DONE;
 }

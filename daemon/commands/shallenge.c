@@ -2,8 +2,10 @@
 #include <sodium.h>
 
 #include "daemon/commands/commands.h"
+#include "daemon/device_selection.h"
 #include "daemon/status/format.h"
 #include "daemon/system/log.h"
+#include "daemon/workers/mining.h"
 #include "daemon/workers/supervisor.h"
 #include "gpu/base/bytes.h"
 #include "gpu/pow/shallenge.h"
@@ -100,7 +102,7 @@ int command_shallenge(const struct config *config)
     shallenge_start(&contest.start, config->name, seed);
     contest.supervisor = supervisor_start(&(struct supervisor_plan){.config = config,
                                                                     .list = &list,
-                                                                    .algo = algo,
+                                                                    .routine = mining_routine,
                                                                     .share = on_share,
                                                                     .tick = on_tick,
                                                                     .context = &contest});

@@ -4,6 +4,7 @@
 #include "daemon/commands/commands.h"
 #include "daemon/commands/puzzle_args.h"
 #include "daemon/device_selection.h"
+#include "daemon/solver_process/proxy.h"
 #include "daemon/system/log.h"
 #include "daemon/workers/solver_setup.h"
 #include "gpu/base/bytes.h"
@@ -76,12 +77,15 @@ int command_solve(const struct config *config)
         log_error("%s", error.text);
         return status;
     }
-    struct solver_setup setup = solver_setup_for(config, &list.devices[0]);
+    struct solver_settings settings = solver_settings_for(config, &list.devices[0]);
+    struct solver_setup setup = solver_setup_for(&settings, &list.devices[0]);
     struct dataset_store *datasets = dataset_store_create();
     struct searcher *searcher = searcher_create(&setup, datasets);
+    struct proxy *proxy = proxy_attach(searcher, config->gpu_timeout, NULL);
     status = solve(searcher, &search, &error);
     if (status != EXIT_DONE)
         log_error("%s: %s", device_title(&list.devices[0]).text, error.text);
+    proxy_destroy(proxy, searcher);
     searcher_destroy(searcher);
     dataset_store_destroy(datasets);
     return status;

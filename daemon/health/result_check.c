@@ -1,10 +1,10 @@
 #include "daemon/health/result_check.h"
 
-#include "daemon/device_selection.h"
+#include "daemon/device_list.h"
 #include "daemon/system/log.h"
 #include "gpu/base/bytes.h"
 
-// A sound card misses 40 expected results once in 10^17 times.
+// A healthy card misses 40 expected results once in 10^17 times.
 enum { INVALID_RUN_MAX = 8, OVERDUE_MAX = 40, WARN_EVERY_SECONDS = 60 };
 
 // Below the mean of every algorithm that has solutions.

@@ -1,89 +1,87 @@
 #include "daemon/health/sensor_threads.h"
 
-#include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "daemon/system/thread.h"
-#include "gpu/base/clock.h"
+#include "daemon/system/wait_clock.h"
 
 enum { READ_EVERY_SECONDS = 1, STALE_SECONDS = 10 };
 
-static const struct sensor_sample blank = {.reading = {NAN, NAN, NAN, NAN, NAN}};
-
-struct reader {
-    struct sensor_threads *threads;
-    const struct device *device; // NULL where there is nothing to read
+struct sensor_thread {
+    const struct device *card;
     uv_thread_t thread;
-    struct sensor_sample latest;
-    double answered;
-};
+    atomic_bool has_ended;
 
-struct sensor_threads {
-    uv_mutex_t lock; // of the rest
+    uv_mutex_t lock; // guards the rest
     uv_cond_t stop_asked;
     bool stopping;
-    struct reader readers[DEVICES_MAX];
+    struct sensor_sample latest;
+    struct wait_clock since_answer;
 };
 
 static void read_until_stopped(void *argument)
 {
-    struct reader *reader = argument;
-    struct sensor_threads *threads = reader->threads;
+    struct sensor_thread *sensors = argument;
     for (bool stopping = false; !stopping;) {
-        struct sensor_sample sample = blank;
-        sample.failed = !sensors_read(reader->device, &sample.reading, &sample.why);
-        uv_mutex_lock(&threads->lock);
-        reader->latest = sample;
-        reader->answered = clock_now();
-        if (!threads->stopping)
-            wait_at_most(&threads->stop_asked, &threads->lock, READ_EVERY_SECONDS);
-        stopping = threads->stopping;
-        uv_mutex_unlock(&threads->lock);
+        struct sensor_sample sample = {0};
+        sample.failed = !sensors_read(sensors->card, &sample.reading, &sample.why);
+        uv_mutex_lock(&sensors->lock);
+        sensors->latest = sample;
+        sensors->since_answer = (struct wait_clock){0};
+        if (!sensors->stopping)
+            wait_at_most(&sensors->stop_asked, &sensors->lock, READ_EVERY_SECONDS);
+        stopping = sensors->stopping;
+        uv_mutex_unlock(&sensors->lock);
     }
+    sensors->has_ended = true;
 }
 
-struct sensor_threads *sensor_threads_start(const struct device_list *list)
+struct sensor_thread *sensor_thread_start(const struct device *card)
 {
-    struct sensor_threads *threads = must(calloc(1, sizeof *threads));
-    lock_init(&threads->lock, &threads->stop_asked);
-    for (size_t i = 0; i < list->count; i++) {
-        struct reader *reader = &threads->readers[i];
-        *reader = (struct reader){.threads = threads, .latest = blank, .answered = clock_now()};
-        if (list->devices[i].is_gpu && !list->missing[i]) {
-            reader->device = &list->devices[i];
-            thread_start(&reader->thread, read_until_stopped, reader);
-        } else if (!list->devices[i].is_gpu) {
-            reader->latest.failed = true;
-            fail(&reader->latest.why, "adit reads only the temperatures of GPUs");
-        }
-    }
-    return threads;
+    struct sensor_thread *sensors = must(calloc(1, sizeof *sensors));
+    sensors->card = card;
+    sensors->latest.reading = READING_UNKNOWN;
+    lock_init(&sensors->lock, &sensors->stop_asked);
+    thread_start(&sensors->thread, read_until_stopped, sensors);
+    return sensors;
 }
 
-struct sensor_sample sensor_threads_read(struct sensor_threads *threads, size_t device)
+static struct sensor_sample failed_sample(const char *why)
 {
-    const struct reader *reader = &threads->readers[device];
-    uv_mutex_lock(&threads->lock);
-    struct sensor_sample sample = reader->latest;
-    bool stale = reader->device && clock_now() - reader->answered > STALE_SECONDS;
-    uv_mutex_unlock(&threads->lock);
-    if (stale) {
-        sample = blank;
-        sample.failed = true;
-        fail(&sample.why, "its driver does not answer; a card that fell off the bus needs a reboot");
-    }
+    struct sensor_sample sample = {.reading = READING_UNKNOWN, .failed = true};
+    fail(&sample.why, "%s", why);
     return sample;
 }
 
-void sensor_threads_stop(struct sensor_threads *threads)
+struct sensor_sample sensor_thread_read(struct sensor_thread *sensors)
 {
-    uv_mutex_lock(&threads->lock);
-    threads->stopping = true;
-    uv_cond_broadcast(&threads->stop_asked);
-    uv_mutex_unlock(&threads->lock);
-    for (size_t i = 0; i < DEVICES_MAX; i++)
-        if (threads->readers[i].device)
-            uv_thread_join(&threads->readers[i].thread);
-    lock_destroy(&threads->lock, &threads->stop_asked);
-    free(threads);
+    if (!sensors)
+        return failed_sample("adit reads only the temperatures of GPUs");
+    uv_mutex_lock(&sensors->lock);
+    struct sensor_sample sample = sensors->latest;
+    bool is_stale = wait_clock_read(&sensors->since_answer) > STALE_SECONDS;
+    uv_mutex_unlock(&sensors->lock);
+    return is_stale ? failed_sample("its driver does not answer; a card that fell off the bus needs a reboot")
+                    : sample;
+}
+
+void sensor_thread_ask_to_stop(struct sensor_thread *sensors)
+{
+    uv_mutex_lock(&sensors->lock);
+    sensors->stopping = true;
+    uv_cond_signal(&sensors->stop_asked);
+    uv_mutex_unlock(&sensors->lock);
+}
+
+bool sensor_thread_has_ended(const struct sensor_thread *sensors)
+{
+    return sensors->has_ended;
+}
+
+void sensor_thread_destroy(struct sensor_thread *sensors)
+{
+    uv_thread_join(&sensors->thread);
+    lock_destroy(&sensors->lock, &sensors->stop_asked);
+    free(sensors);
 }

@@ -1,8 +1,7 @@
-// The cards' latest sensor readings, for the loop's thread. Each card is read by a thread of its own, so that
+// A card's latest sensor readings, for the loop's thread. Each card is read by a thread of its own, so that
 // one whose sensors block takes no other's with it.
 #pragma once
 
-#include "daemon/device_selection.h"
 #include "gpu/runtime/sensors.h"
 
 struct sensor_sample {
@@ -11,11 +10,15 @@ struct sensor_sample {
     struct error why;
 };
 
-// The list outlasts it.
-struct sensor_threads *sensor_threads_start(const struct device_list *list);
+// The card outlasts the thread.
+struct sensor_thread *sensor_thread_start(const struct device *card);
 
-// Before the first answer, and for the CPU, all is NAN and nothing has failed.
-struct sensor_sample sensor_threads_read(struct sensor_threads *threads, size_t device);
+// Call it ten times a second. Before the first answer all is NAN, and nothing has failed. NULL stands for the
+// CPU, whose reading always fails.
+struct sensor_sample sensor_thread_read(struct sensor_thread *sensors);
 
-// Waits for the threads, which a lost card may hold for ever.
-void sensor_threads_stop(struct sensor_threads *threads);
+void sensor_thread_ask_to_stop(struct sensor_thread *sensors);
+bool sensor_thread_has_ended(const struct sensor_thread *sensors);
+
+// Waits for the thread, which has been asked to stop. A lost card may hold it for ever.
+void sensor_thread_destroy(struct sensor_thread *sensors);

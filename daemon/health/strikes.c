@@ -1,27 +1,42 @@
 #include "daemon/health/strikes.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <jansson.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { FILE_VERSION = 1, FILE_BYTES_MAX = 4096, PATH_ROOM = PATH_MAX + 128 };
+#include "daemon/health/card_files.h"
 
-static void path_of(char path[PATH_ROOM], const char *directory, const char *uuid, const char *suffix)
+enum { IN_A_ROW_MAX = 1000000, OLD_WINDOW_SECONDS = 600, CLOCK_SLACK_SECONDS = 600 };
+
+static const char kind[] = "strikes";
+
+static void note_time(struct strikes *strikes, int64_t time)
 {
-    snprintf(path, PATH_ROOM, "%s/strikes-%s.json%s", directory, uuid, suffix);
+    if (strikes->time_count == COUNT_OF(strikes->times))
+        memmove(strikes->times, strikes->times + 1, --strikes->time_count * sizeof *strikes->times);
+    strikes->times[strikes->time_count++] = time;
 }
 
-void strikes_add(struct strikes *strikes, int64_t now)
+unsigned strikes_add(struct strikes *strikes, int64_t now)
 {
-    if (strikes->count == STRIKES_TO_BENCH)
-        memmove(strikes->times, strikes->times + 1, --strikes->count * sizeof *strikes->times);
-    strikes->times[strikes->count++] = now;
+    unsigned wait = LESSER(1u << LESSER(strikes->in_a_row, 31), (unsigned)STRIKE_WAIT_MAX);
+    note_time(strikes, now);
+    strikes->in_a_row = LESSER(strikes->in_a_row + 1, (unsigned)IN_A_ROW_MAX);
+    strikes->wait_until = now + wait;
+    return wait;
+}
+
+unsigned strikes_wait_left(const struct strikes *strikes, int64_t now)
+{
+    return strikes->wait_until > now ? (unsigned)(strikes->wait_until - now) : 0;
+}
+
+unsigned strikes_benched_seconds(const struct strikes *strikes, int64_t now)
+{
+    return strikes->in_a_row >= STRIKES_TO_BENCH ? strikes_wait_left(strikes, now) : 0;
+}
+
+bool strikes_are_forgiven(const struct strikes *strikes, double seconds)
+{
+    return strikes->in_a_row && seconds >= STRIKES_FORGIVEN_AFTER;
 }
 
 // A time in the future was taken from a wrong clock, and could bench the card for years.
@@ -31,87 +46,81 @@ static bool read_faults(struct strikes *strikes, const json_t *faults, int64_t n
         json_int_t time = json_integer_value(json_array_get(faults, i));
         if (time <= 0)
             return false;
-        if (time <= now + STRIKE_SECONDS)
-            strikes_add(strikes, time);
+        if (time <= now + CLOCK_SLACK_SECONDS)
+            note_time(strikes, time);
     }
     return json_is_array(faults);
 }
 
-bool strikes_load(struct strikes *strikes, const char *directory, const char *uuid, int64_t now,
-                  struct error *error)
-{
-    char path[PATH_ROOM], text[FILE_BYTES_MAX];
-    path_of(path, directory, uuid, "");
-    *strikes = (struct strikes){0};
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return errno == ENOENT || fail(error, "cannot read %s: %s", path, strerror(errno));
-    ssize_t size = read(file, text, sizeof text);
-    close(file);
-
-    json_t *root = json_loadb(text, GREATER(size, 0), 0, NULL);
-    json_int_t version = json_integer_value(json_object_get(root, "version"));
-    bool sound = version == FILE_VERSION && read_faults(strikes, json_object_get(root, "faults"), now);
-    json_decref(root);
-    if (sound)
-        return true;
-    *strikes = (struct strikes){0};
-    return fail(error, "%s is %s", path, version > FILE_VERSION ? "from a later release" : "damaged");
-}
-
-bool strikes_save(const struct strikes *strikes, const char *directory, const char *uuid, struct error *error)
-{
-    char path[PATH_ROOM], draft[PATH_ROOM];
-    path_of(path, directory, uuid, "");
-    path_of(draft, directory, uuid, ".XXXXXX");
-    mkdir(directory, 0755);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0)
-        return fail(error, "cannot write in %s: %s", directory, strerror(errno));
-
-    json_t *faults = json_array(), *root = json_pack("{s:i,s:o}", "version", FILE_VERSION, "faults", faults);
-    for (unsigned i = 0; i < strikes->count; i++)
-        json_array_append_new(faults, json_integer(strikes->times[i]));
-    bool saved = json_dumpfd(root, file, 0) == 0 && fsync(file) == 0 && rename(draft, path) == 0;
-    if (!saved) {
-        fail(error, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    json_decref(root);
-    close(file);
-    return saved;
-}
-
-void strikes_find_since(const char *directory, int64_t since, int64_t now,
-                        void (*found)(void *context, const char *uuid), void *context)
-{
-    DIR *folder = opendir(directory);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        char uuid[48];
-        int end = 0;
-        struct strikes strikes;
-        sscanf(entry->d_name, "strikes-%47[-0-9A-Za-z].json%n", uuid, &end);
-        if (end && !entry->d_name[end] && strikes_load(&strikes, directory, uuid, now, &(struct error){0}) &&
-            strikes.count && strikes.times[strikes.count - 1] >= since)
-            found(context, uuid);
-    }
-    closedir(folder);
-}
-
-unsigned strikes_recent(const struct strikes *strikes, int64_t now)
+static unsigned count_recent(const struct strikes *strikes, int64_t now)
 {
     unsigned recent = 0;
-    for (unsigned i = 0; i < strikes->count; i++)
-        recent += now - strikes->times[i] <= STRIKE_SECONDS;
+    for (unsigned i = 0; i < strikes->time_count; i++)
+        recent += now - strikes->times[i] <= OLD_WINDOW_SECONDS;
     return recent;
 }
 
-int64_t strikes_benched_seconds(const struct strikes *strikes, int64_t now)
+// For a file that has only the times of the faults.
+static void infer_from_times(struct strikes *strikes, int64_t now)
 {
     int64_t last = strikes->times[STRIKES_TO_BENCH - 1];
-    if (strikes_recent(strikes, last) < STRIKES_TO_BENCH)
-        return 0;
-    return GREATER(last + BENCH_SECONDS - now, 0);
+    if (count_recent(strikes, last) == STRIKES_TO_BENCH)
+        strikes->wait_until = last + STRIKE_WAIT_MAX;
+    strikes->in_a_row = strikes->wait_until > now ? STRIKES_TO_BENCH : count_recent(strikes, now);
+}
+
+static bool read_strikes(struct strikes *strikes, const json_t *root, int64_t now)
+{
+    if (!read_faults(strikes, json_object_get(root, "faults"), now))
+        return false;
+    if (!json_object_get(root, "in_a_row")) {
+        infer_from_times(strikes, now);
+        return true;
+    }
+    json_int_t in_a_row = json_integer_value(json_object_get(root, "in_a_row"));
+    json_int_t wait_until = json_integer_value(json_object_get(root, "wait_until"));
+    strikes->in_a_row = (unsigned)in_a_row;
+    strikes->wait_until = wait_until <= now + STRIKE_WAIT_MAX + CLOCK_SLACK_SECONDS ? wait_until : 0;
+    return in_a_row > 0 && in_a_row <= IN_A_ROW_MAX;
+}
+
+bool strikes_load(struct strikes *strikes, const char *folder, const char *uuid, int64_t now,
+                  struct error *error)
+{
+    struct card_file file = card_file(folder, kind, uuid);
+    json_t *root;
+    *strikes = (struct strikes){0};
+    if (!card_file_read(&file, &root, error))
+        return false;
+    bool readable = !root || read_strikes(strikes, root, now);
+    json_decref(root);
+    if (readable)
+        return true;
+    *strikes = (struct strikes){0};
+    return fail(error, "%s is damaged", file.path);
+}
+
+bool strikes_save(const struct strikes *strikes, const char *folder, const char *uuid, struct error *error)
+{
+    struct card_file file = card_file(folder, kind, uuid);
+    if (!strikes->in_a_row)
+        return card_file_remove(&file, error);
+    json_t *faults = json_array();
+    for (unsigned i = 0; i < strikes->time_count; i++)
+        json_array_append_new(faults, json_integer(strikes->times[i]));
+    json_t *root = json_pack("{s:o,s:i,s:I}", "faults", faults, "in_a_row", (int)strikes->in_a_row,
+                             "wait_until", (json_int_t)strikes->wait_until);
+    return card_file_write(&file, root, SYNC_TO_DISK, error);
+}
+
+void strikes_find_since(const char *folder, int64_t since, int64_t now,
+                        void (*found)(void *context, const char *uuid), void *context)
+{
+    struct card_ids ids = card_files_list(folder, kind);
+    for (size_t i = 0; i < ids.count; i++) {
+        struct strikes strikes;
+        if (strikes_load(&strikes, folder, ids.ids[i], now, &(struct error){0}) && strikes.time_count &&
+            strikes.times[strikes.time_count - 1] >= since)
+            found(context, ids.ids[i]);
+    }
 }

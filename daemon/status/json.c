@@ -72,6 +72,8 @@ json_t *device_json(const struct device_snapshot *device)
                   {"pci", words(device->pci)},
                   {"uuid", words(device->uuid)},
                   {"state", words(worker_state_name(device->state))},
+                  {"reason", words(device->reason)},
+                  {"slow", json_boolean(device->is_slow)},
                   {"rate", figure(device->rate)},
                   {"rate_per_watt", figure(device->rate_per_watt)},
                   {"nonces", count(device->nonces)},

@@ -132,6 +132,8 @@ static void report_device(const struct algo *algo, const struct device_snapshot 
     APPEND_KNOWN(text, ", fan %.0f%%", reading->fan_percent);
     append_power(text, algo, reading->watts, device->state == WORKER_MINING ? device->rate_per_watt : NAN);
     append_counts(text, &device->shares, device->invalid);
+    if (*device->reason)
+        text_append(text, sizeof text, "; %s", device->reason);
     log_with_fields(LEVEL_INFO, event("device", device_json(device)), "%s: %s", device->label, text);
 }
 

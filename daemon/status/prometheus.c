@@ -134,7 +134,9 @@ static void write_devices(struct page *page)
                   device->solutions);
     DEVICE_METRIC(page, "counter", "invalid_total", "Results that failed it, and were not sent.",
                   device->invalid);
-    DEVICE_METRIC(page, "gauge", "strikes", "Recent faults.", device->strikes);
+    DEVICE_METRIC(page, "gauge", "slow", "1 while the card runs at under half the speed of one of its model.",
+                  device->is_slow);
+    DEVICE_METRIC(page, "gauge", "strikes", "Faults in a row.", device->strikes);
     DEVICE_METRIC(page, "gauge", "benched_seconds", "Time until a benched card is tried again.",
                   device->benched_seconds);
     DEVICE_METRIC(page, "gauge", "memory_bytes", "Memory that the solver holds.", device->memory_bytes);

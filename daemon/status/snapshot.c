@@ -32,19 +32,21 @@ static void describe_device(struct device_snapshot *device, const struct supervi
     const struct worker_stats *stats = &slot->stats;
     *device = (struct device_snapshot){
         .state = stats->state,
+        .is_slow = slot->is_slow,
         .rate = slot->rate,
         .rate_per_watt = per_watt(card_rate(supervisor, slot->device), slot->reading.watts),
         .nonces = stats->nonces,
         .solutions = stats->solutions,
         .invalid = stats->invalid,
         .shares = slot->shares,
-        .strikes = strikes_recent(&slot->strikes, time(NULL)),
-        .benched_seconds = (double)strikes_benched_seconds(&slot->strikes, time(NULL)),
+        .strikes = stats->strikes.in_a_row,
+        .benched_seconds = (double)strikes_benched_seconds(&stats->strikes, time(NULL)),
         .memory_bytes = stats->memory_bytes,
         .reading = slot->reading,
         .limit_unenforced = slot->temperature_limit.blind && supervisor->config->temp_stop,
     };
     memcpy(device->label, slot->device->label, sizeof device->label);
+    memcpy(device->reason, stats->reason, sizeof device->reason);
     memcpy(device->name, slot->device->name, sizeof device->name);
     memcpy(device->pci, slot->device->pci, sizeof device->pci);
     memcpy(device->uuid, slot->device->uuid, sizeof device->uuid);
@@ -55,7 +57,7 @@ static void describe_devices(struct snapshot *snapshot, const struct supervisor 
 {
     snapshot->device_count = supervisor->count;
     snapshot->rate = 0;
-    snapshot->invalid = 0;
+    snapshot->invalid = supervisor->removed_invalid;
     for (size_t i = 0; i < supervisor->count; i++) {
         describe_device(&snapshot->devices[i], supervisor, &supervisor->slots[i]);
         snapshot->rate += snapshot->devices[i].rate;

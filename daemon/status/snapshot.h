@@ -3,6 +3,7 @@
 // and points only to constants, so it can be copied to another thread.
 #pragma once
 
+#include "daemon/device_list.h"
 #include "daemon/status/history.h"
 #include "daemon/status/pool_stats.h"
 #include "daemon/workers/worker_state.h"
@@ -14,13 +15,15 @@ struct device_snapshot {
     char pci[16], uuid[48]; // empty for the CPU
     char layout[64];        // the solver's; empty before there is one
     enum worker_state state;
-    double rate;          // verified solutions, or hashes, a second over the last minute
-    double rate_per_watt; // of the whole card, where several workers share one; NAN if not known
-    uint64_t nonces;      // searched
-    uint64_t solutions;   // verified; for a hash search, the hits
-    uint64_t invalid;     // failed the host's check, and were never sent
+    char reason[REASON_SIZE]; // why it does not mine, or how slow it is; empty where all is well
+    bool is_slow;             // far below a card of the same model
+    double rate;              // verified solutions, or hashes, a second over the last minute
+    double rate_per_watt;     // of the whole card, where several workers share one; NAN if not known
+    uint64_t nonces;          // searched
+    uint64_t solutions;       // verified; for a hash search, the hits
+    uint64_t invalid;         // failed the host's check, and were never sent
     struct share_counts shares;
-    unsigned strikes;       // recent faults
+    unsigned strikes;       // faults in a row
     double benched_seconds; // until it is tried again
     size_t memory_bytes;    // the solver's
     struct reading reading;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -25,7 +24,6 @@ static const double same_event_seconds = 2;
 static struct {
     int argc;
     char *const *argv;
-    char program[PATH_MAX];
     sigset_t signals;
     bool hangup_reloads, under_nohup, started_on_terminal;
     pthread_mutex_t lock; // guards `listener`
@@ -68,8 +66,6 @@ void process_start(int argc, char *const argv[])
     process.argc = argc;
     process.argv = argv;
     process.started_on_terminal = has_terminal();
-    // Now, because after an upgrade the kernel names the file as deleted.
-    uv_exepath(process.program, &(size_t){sizeof process.program});
     // A write to a closed socket, or past `ulimit -f`, then fails like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -181,16 +177,9 @@ void process_set_deadline(int status)
     }
 }
 
-// `exit` would join libuv's pool and run CUDA's destructors, and either may be stuck.
+// `exit` would join libuv's pool, where a thread may be stuck.
 void process_end(int status)
 {
     log_flush(log_flush_seconds);
-    if (status != PROCESS_RESTART)
-        _exit(status);
-    if (process.stop_signal)
-        _exit(EXIT_DONE);
-    execv(process.program, process.argv);
-    log_error("cannot start %s again: %s", process.program, strerror(errno));
-    log_flush(log_flush_seconds);
-    _exit(EXIT_FAILED);
+    _exit(status);
 }

@@ -4,9 +4,6 @@
 #include <stdbool.h>
 #include <uv.h>
 
-// In place of an exit status: run the program again, under the same process id.
-enum { PROCESS_RESTART = -1 };
-
 // SIGHUP is blocked until the command is known, so that a reload that comes early waits and does not kill. A
 // command that does not call process_take_signals unblocks it again.
 void process_block_hangup(void);

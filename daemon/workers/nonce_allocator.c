@@ -132,7 +132,9 @@ static enum claim take_range(struct nonce_allocator *allocator, double now, stru
         cursor->lap++;
         cursor->used = 0;
     }
-    if (cursor->used > last || (limit && allocator->granted == limit)) {
+    if (limit && allocator->granted == limit)
+        return CLAIM_EMPTY;
+    if (cursor->used > last) {
         bool known = allocator->ran_out;
         allocator->ran_out = true;
         return known ? CLAIM_EMPTY : CLAIM_RAN_OUT;

@@ -13,7 +13,7 @@ enum claim {
     CLAIM_GRANTED,
     CLAIM_OUTDATED, // the job is withdrawn, or no longer the current one
     CLAIM_RAN_OUT,  // the first refusal for lack of positions since the job was posted
-    CLAIM_EMPTY,    // any later one; a job whose time rolls has more each second
+    CLAIM_EMPTY,    // any later one, or the limit is reached; a job whose time rolls has more each second
 };
 
 struct nonce_allocator *nonces_create(struct nonce_rules rules);

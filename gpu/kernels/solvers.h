@@ -47,9 +47,6 @@ extern const struct dag_trial cuda_dag_trial;
 // `gpu_open` for this back end.
 enum gpu_presence cuda_open(struct device *gpu, struct error *error);
 
-// Lists the GPUs in the order of their PCI addresses. Fails, with the cure, where there is none.
-bool cuda_list_devices(struct device *devices, size_t capacity, size_t *count, struct error *error);
-
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 // GPUs that hang, fail and lie on request.
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,9 @@
 #include "gpu/base/clock.h"
 #include "tests/standins/standins.h"
 
-enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, WIDE_SHARED_BYTES = 96 * 1024 };
+enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, SHARED_BYTES = 96 * 1024 };
+
+#define UUID_FORMAT "GPU-%08x-0000-0000-0000-000000000000"
 
 struct fake {
     struct solver solver;
@@ -17,26 +20,50 @@ struct fake {
     struct solver *host;
     const struct algo *algo;
     int ordinal;
-    bool built_before_rot, failed;
+    bool built_before_rot;
     struct search queue[DEPTH];
     bool followed_another[DEPTH];
     unsigned queued, collected, fruitful;
     uint32_t words[(HITS_MAX + 1) * CANDIDATE_WORDS_MAX];
 };
 
+// A fault spoils every card of the process at once, as CUDA's does.
 static atomic_bool driver_is_broken;
 
-// With NULL for `behaviour`, whether the card exists.
-static bool behaves(int ordinal, const char *behaviour)
+struct card_path {
+    char text[PATH_MAX];
+};
+
+static struct card_path path_of(int card, const char *suffix)
 {
+    struct card_path path;
     const char *folder = getenv("ADIT_STANDIN_GPUS");
-    char path[PATH_MAX], word[16] = "";
-    snprintf(path, sizeof path, "%s/%d", folder ? folder : "", ordinal);
-    FILE *file = folder ? fopen(path, "re") : NULL;
+    snprintf(path.text, sizeof path.text, "%s/%d%s", folder ? folder : "/nonexistent", card, suffix);
+    return path;
+}
+
+static bool exists(int card)
+{
+    return access(path_of(card, "").text, F_OK) == 0;
+}
+
+static void write_file(struct card_path path, const char *text)
+{
+    FILE *file = must(fopen(path.text, "we"));
+    fputs(text, file);
+    fclose(file);
+}
+
+static bool behaves(int card, const char *behaviour)
+{
+    char word[16] = "", how_often[16] = "";
+    FILE *file = fopen(path_of(card, "").text, "re");
     if (!file)
         return false;
-    bool matches = !behaviour || (fscanf(file, "%15s", word) == 1 && strcmp(word, behaviour) == 0);
+    bool matches = fscanf(file, "%15s %15s", word, how_often) > 0 && strcmp(word, behaviour) == 0;
     fclose(file);
+    if (matches && strcmp(how_often, "once") == 0)
+        write_file(path_of(card, ""), "good");
     return matches;
 }
 
@@ -46,25 +73,41 @@ static void block_for_ever(void)
         pause();
 }
 
-bool gpus_list(struct device gpus[DEVICES_MAX], size_t *count, struct error *error)
+const char gpu_environment[] = "ADIT_STANDIN_GPUS=";
+
+static bool is_wanted(const struct device *gpu, int card, int place)
 {
-    for (*count = 0; *count < DEVICES_MAX && behaves((int)*count, NULL); ++*count) {
-        int n = (int)*count;
-        if (behaves(n, "mute"))
-            block_for_ever();
-        struct device *gpu = &gpus[n];
-        *gpu = (struct device){.is_gpu = true, .ordinal = n, .name = "Stand-in", .capability = 86};
-        gpu->memory_bytes = (size_t)(behaves(n, "small") ? 512 : 8192) * MIB;
-        gpu->shared_bytes = WIDE_SHARED_BYTES;
-        snprintf(gpu->label, sizeof gpu->label, "gpu%d", n);
-        snprintf(gpu->pci, sizeof gpu->pci, "0000:%02x:00.0", (uint8_t)n);
-        snprintf(gpu->uuid, sizeof gpu->uuid, "GPU-%08x-0000-0000-0000-000000000000", n);
+    char uuid[sizeof gpu->uuid];
+    snprintf(uuid, sizeof uuid, UUID_FORMAT, card);
+    return *gpu->uuid ? strcmp(gpu->uuid, uuid) == 0 : gpu->ordinal == place;
+}
+
+enum gpu_presence gpu_open(struct device *gpu, struct error *error)
+{
+    int card = 0;
+    for (int place = 0; card < DEVICES_MAX && !(exists(card) && is_wanted(gpu, card, place++));)
+        card++;
+    if (card == DEVICES_MAX || gpu->vendor != VENDOR_NVIDIA) {
+        fail(error, "found no stand-in GPU; one is needed: set ADIT_STANDIN_GPUS");
+        return GPU_ABSENT;
     }
-    return *count || fail(error, "found no stand-in GPU; one is needed: set ADIT_STANDIN_GPUS");
+    if (behaves(card, "mute"))
+        block_for_ever();
+    if (behaves(card, "broken")) {
+        fail(error, "CUDA error 999: unknown error");
+        return GPU_BROKEN;
+    }
+    *gpu = (struct device){.is_gpu = true, .ordinal = card, .name = "Stand-in", .capability = 86};
+    gpu->memory_bytes = (size_t)(behaves(card, "small") ? 512 : 8192) * MIB;
+    gpu->shared_bytes = SHARED_BYTES;
+    snprintf(gpu->pci, sizeof gpu->pci, "0000:%02x:00.0", (uint8_t)card);
+    snprintf(gpu->uuid, sizeof gpu->uuid, UUID_FORMAT, card);
+    return GPU_PRESENT;
 }
 
 static bool fault(struct error *error, const char *text)
 {
+    driver_is_broken = true;
     return fail_as(error, ERROR_DEVICE_LOST, "%s", text);
 }
 
@@ -75,6 +118,10 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
         block_for_ever();
     if (behaves(gpu->ordinal, "crash")) {
         fault(error, "CUDA error 719: unspecified launch failure");
+        return NULL;
+    }
+    if (behaves(gpu->ordinal, "corrupt")) {
+        fail_as(error, ERROR_WRONG_RESULT, "found item 0 of the DAG wrong");
         return NULL;
     }
     if (!solver_check_memory(setup, needed, gpu->memory_bytes, error))
@@ -94,10 +141,12 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
 
 static struct solver *create_wide(const struct solver_setup *setup, struct error *error)
 {
-    if (!setup->shared_limit || setup->shared_limit >= WIDE_SHARED_BYTES)
-        return create(setup, (size_t)2048 * MIB, error);
-    fail_as(error, ERROR_NO_ROOM, "found too little shared memory");
-    return NULL;
+    if (behaves(setup->device->ordinal, "greedy") && setup->shared_limit &&
+        setup->shared_limit < SHARED_BYTES) {
+        fail_as(error, ERROR_NO_ROOM, "found %zu KiB of shared memory allowed", setup->shared_limit / 1024);
+        return NULL;
+    }
+    return create(setup, (size_t)2048 * MIB, error);
 }
 
 static struct solver *create_lean(const struct solver_setup *setup, struct error *error)
@@ -136,6 +185,14 @@ static void falsify(struct fake *self, struct candidates *candidates)
         candidates->count = 0;
 }
 
+// A solver process blocks SIGTERM, so the signal stays pending.
+static void hold_until_terminated(int card)
+{
+    write_file(path_of(card, ".held"), "");
+    for (sigset_t pending; sigpending(&pending) == 0 && !sigismember(&pending, SIGTERM);)
+        uv_sleep(SEARCH_MILLISECONDS);
+}
+
 static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
     struct fake *self = (struct fake *)solver;
@@ -143,9 +200,12 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
     uv_sleep(behaves(self->ordinal, "crawl") ? CRAWL_MILLISECONDS : SEARCH_MILLISECONDS);
     if (behaves(self->ordinal, "hang"))
         block_for_ever();
-    self->failed = driver_is_broken || behaves(self->ordinal, "fail") ||
-                   (self->fruitful >= 2 && behaves(self->ordinal, "brittle"));
-    if (self->failed)
+    if (behaves(self->ordinal, "hold"))
+        hold_until_terminated(self->ordinal);
+    if (behaves(self->ordinal, "babble") && write(STDIN_FILENO, "babble", strlen("babble")) > 0)
+        block_for_ever();
+    if (driver_is_broken || !exists(self->ordinal) || behaves(self->ordinal, "fail") ||
+        (self->fruitful >= 2 && behaves(self->ordinal, "brittle")))
         return fault(error, "CUDA error 700: an illegal memory access was encountered");
     if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
         !self->host->ops->collect(self->host, candidates, error))
@@ -159,12 +219,9 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
     return true;
 }
 
-// The fault spreads only here, so that the card that caused it is always the first to report.
 static void destroy(struct solver *solver)
 {
     struct fake *self = (struct fake *)solver;
-    if (self->failed)
-        driver_is_broken = true;
     self->host->ops->destroy(self->host);
     free(self);
 }

@@ -5,18 +5,25 @@
 // BeamHash II or Equihash 144,5 lasts until it is cancelled.
 //
 // The GPUs are the files 0, 1, 2 ... in the folder $ADIT_STANDIN_GPUS. GPU n is at 0000:0n:00.0, has the UUID
-// GPU-0000000n-0000-0000-0000-000000000000, and runs a host solver. Its file is read afresh for each search:
+// GPU-0000000n-0000-0000-0000-000000000000, and runs a host solver. Its file is read afresh for each search.
+// Deleting the file takes the card off the bus. With "once" after the word, the card is good again
+// afterwards:
 //
 //     good     works
 //     timed    works, and times its searches as a real card does
 //     small    has 512 MiB, too little for any layout
 //     foreign  refuses to launch, as a card does that the build has no code for
-//     mute     blocks the driver as it lists the cards
+//     greedy   needs all of its shared memory for the wide layout
+//     mute     blocks the driver as it is opened
+//     broken   reports an error as it is opened
 //     hang     never finishes a search
 //     stuck    never finishes building a solver
 //     crash    reports a launch failure as it builds a solver
+//     corrupt  finds its DAG wrong as it builds a solver
+//     babble   sends the daemon nonsense
+//     hold     makes the file N.held, and finishes its search only once its process has been sent SIGTERM
 //     crawl    takes half a second for each search
-//     fail     reports an illegal address, and from then on every other card does too
+//     fail     reports an illegal address, which spoils everything else in its process at once
 //     brittle  fails straight after its second search with a result; the first is its known-answer test
 //     lie      adds a false result to each search
 //     rot      spoils all results of the solvers that were built before, as a damaged DAG does

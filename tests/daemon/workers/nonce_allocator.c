@@ -190,7 +190,7 @@ START_TEST(a_benchmark_gets_a_fixed_sequence)
     ck_assert_uint_eq(claim(allocator, 0, &count, CLAIM_GRANTED).position, 0);
     ck_assert_uint_eq(claim(allocator, 0, &count, CLAIM_GRANTED).position, 7);
     ck_assert_uint_eq(count, 3);
-    claim(allocator, 0, &count, CLAIM_RAN_OUT);
+    claim(allocator, 0, &count, CLAIM_EMPTY);
     nonces_destroy(allocator);
 }
 END_TEST
