@@ -42,7 +42,7 @@ test:
 
 test-packages:
 	@$(NEED) --install $(NEEDS) test deb packages
-	+$(TEST_ENVIRONMENT) python3 tests/packages.py
+	+$(TEST_ENVIRONMENT) PYTHONPATH=tests/e2e python3 -m unittest discover -s tests/packages
 
 # Needs $(ADIT_SHARED)/judge.
 judge: $(BUILD)/adit $(BUILD)/adit-standin
