@@ -1,4 +1,4 @@
-"""`make dist`. The kernels are left out: for every generation they take longer than all other checks together."""
+"""`make dist`. The kernels are left out, since they would take longer than all other checks together."""
 import os
 import re
 import shutil
@@ -60,8 +60,9 @@ class Archive(PackageCase):
             bundle.parent.mkdir(parents=True)
             shutil.copy(pool.certificate, bundle)
             script = 'unset SSL_CERT_FILE SSL_CERT_DIR; mount --bind "$0" /etc && exec "$@"'
-            return self.start("--map-root-user", "--mount", "sh", "-c", script, etc, self.program, "-a", "sha256d",
-                              "-d", "cpu:1", "-o", pool.url, "-u", "wallet", "--state-dir", etc, program="unshare")
+            return self.start("--map-root-user", "--mount", "sh", "-c", script, etc, self.program,
+                              "-a", "sha256d", "-d", "cpu:1", "-o", pool.url, "-u", "wallet",
+                              "--state-dir", etc, program="unshare")
 
         mine_with_bundle("elsewhere/roots.pem").wait_for("not trusted")
         for place in ("ssl/certs/ca-certificates.crt", "pki/ca-trust/extracted/pem/tls-ca-bundle.pem",

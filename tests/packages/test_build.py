@@ -18,14 +18,15 @@ class Variables(PackageCase):
 
     def test_no_package_is_made_without_nvcc_unless_that_is_asked_for(self):
         for target in ("deb", "install"):
-            self.assertRegex(self.make(target, "NVCC=", f"DESTDIR={self.build}", fails=True), "no nvcc.*CUDA=0")
+            output = self.make(target, "NVCC=", f"DESTDIR={self.build}", fails=True)
+            self.assertRegex(output, "no nvcc.*CUDA=0")
         self.assertIn("systemd/install", self.make("--dry-run", "install", "NVCC=", "CUDA=0"))
 
     def test_no_archive_is_made_without_its_toolchain(self):
         for tool in ("grep", "bash"):
             (self.build / tool).symlink_to(shutil.which(tool))
-        output = run("systemd/archive/fetch-toolchain", self.build / "toolchain", "systemd/archive/packages.txt",
-                     env={"PATH": str(self.build)}, fails=True)
+        output = run("systemd/archive/fetch-toolchain", self.build / "toolchain",
+                     "systemd/archive/packages.txt", env={"PATH": str(self.build)}, fails=True)
         self.assertIn("no micromamba", output)
 
     def test_a_build_folder_remembers_until_it_is_cleaned(self):
@@ -65,8 +66,9 @@ class Version(PackageCase):
         self.git("init")
 
     def git(self, *arguments, seconds=0):
-        return run("git", "-c", "user.name=test", "-c", "user.email=test@adit.invalid", *arguments, cwd=self.clone,
-                   env={"PATH": os.environ["PATH"], "GIT_COMMITTER_DATE": f"{1_800_000_000 + seconds} +0000"})
+        environment = {"PATH": os.environ["PATH"], "GIT_COMMITTER_DATE": f"{1_800_000_000 + seconds} +0000"}
+        return run("git", "-c", "user.name=test", "-c", "user.email=test@adit.invalid", *arguments,
+                   cwd=self.clone, env=environment)
 
     def commit(self, subject, seconds, headings):
         (self.clone / "docs/changelog.md").write_text("".join(f"## {heading}\n" for heading in headings))
@@ -86,7 +88,8 @@ class Version(PackageCase):
                     *(self.commit("Work", seconds, coming) for seconds in (10, 10, 5, 90_000)),
                     self.commit("Release 0.2.0", 90_001, ["0.2.0", "0.1.0"]),
                     self.commit("Work", 90_002, ["0.2.0", "0.1.0"])]
-        self.assertEqual((versions[0], versions[1], versions[-2]), ("0.1.0", "0.1.0.20270115.080010", "0.2.0"))
+        self.assertEqual(versions[:2], ["0.1.0", "0.1.0.20270115.080010"])
+        self.assertEqual(versions[-2], "0.2.0")
         for earlier, later in zip(versions, versions[1:]):
             run("dpkg", "--compare-versions", earlier, "lt", later)
 
