@@ -14,6 +14,13 @@ static const struct coin coins[] = {
     {"ZER", "zero", "Zero", "equihash192_7", "ZERO_PoW"},
     {"ZEC", "zcash", "Zcash", "equihash200_9", "ZcashPoW"},
     {"ETC", "ethereumclassic", "Ethereum Classic", "etchash", NULL},
+    {"RVN", "ravencoin raven", "Ravencoin", "kawpow", NULL},
+    {"QUAI", NULL, "Quai", "kawpow", NULL},
+    {"XNA", "neurai", "Neurai", "kawpow", NULL},
+    {"NEOX", "neoxa", "Neoxa", "kawpow", NULL},
+    {"FIRO", NULL, "Firo", "firopow", NULL},
+    {"MEWC", "meowcoin", "Meowcoin", "meowpow", NULL},
+    {"ERG", "ergo", "Ergo", "autolykos2", NULL},
     {"BTC", "bitcoin", "Bitcoin", "sha256d", NULL},
     {"LTC", "litecoin", "Litecoin", "scrypt", NULL},
 };

@@ -24,8 +24,9 @@ struct job {
     unsigned prefix_digits; // in hex digits: Beam nodes send odd numbers of them
     struct coinbase coinbase;
     struct hash256 target;
-    double difficulty; // on the pool's own scale, for the log
-    uint64_t height;   // 0 where the pool does not say
+    struct hash256 block_target; // the network's; all zeros where the pool does not say
+    double difficulty;           // on the pool's own scale, for the log
+    uint64_t height;             // 0 where the pool does not say
 };
 
 // Names one of a job's puzzles. With a coinbase, a position is an extranonce2 above a 32-bit nonce, and each

@@ -1,5 +1,6 @@
 #include "stratum/demo/wire.h"
 
+#include <openssl/bn.h>
 #include <stdlib.h>
 
 #include "gpu/base/bytes.h"
@@ -75,7 +76,7 @@ static json_t *rpc_answer(const json_t *request, const char *refusal)
     return rpc_result(request, json_boolean(!refusal), refusal ? json_pack("[isn]", 20, refusal) : NULL);
 }
 
-// One answer to mining.subscribe suits all three protocols.
+// One answer to mining.subscribe suits every protocol that has it.
 static json_t *rpc_greet(const json_t *request, bool *logged_in)
 {
     const char *method = member(request, "method");
@@ -189,6 +190,48 @@ static bool ethereum_read_share(const json_t *request, const struct job *job, st
     return true;
 }
 
+static bool read_whole_nonce(const char *text, struct puzzle *puzzle)
+{
+    return text && strncmp(text, PREFIX, strlen(PREFIX)) == 0 &&
+           read_after_prefix(text + strlen(PREFIX), puzzle);
+}
+
+// Each job is a block higher, so that the program changes, but all stay in epoch 0.
+static json_t *kawpow_announce(struct job *job)
+{
+    job->puzzle.height = strtoul(job->id, NULL, 10) % 1000;
+    return rpc_announce("mining.set_target", hex(job->target.bytes, 32),
+                        json_pack("[sooobI]", job->id, hex(job->puzzle.header, 32), hex((uint8_t[32]){0}, 32),
+                                  hex(job->target.bytes, 32), false, (json_int_t)job->puzzle.height));
+}
+
+static bool kawpow_read_share(const json_t *request, const struct job *job, struct proof *proof)
+{
+    return read_whole_nonce(without_0x(param(request, 2)), &proof->puzzle) &&
+           hex_decode_exactly(without_0x(param(request, 4)), proof->solution,
+                              job->puzzle.algo->solution_size);
+}
+
+// Every job has the first height of Autolykos2, whose table is the smallest.
+static json_t *ergo_announce(struct job *job)
+{
+    job->puzzle.height = 417792;
+    BIGNUM *bound = must(BN_bin2bn(job->target.bytes, sizeof job->target.bytes, NULL));
+    BN_add_word(bound, 1);
+    char *decimal = must(BN_bn2dec(bound));
+    json_t *params = json_pack("[sIossissb]", job->id, (json_int_t)job->puzzle.height,
+                               hex(job->puzzle.header, 32), "", "", 2, decimal, "", false);
+    OPENSSL_free(decimal);
+    BN_free(bound);
+    return rpc_announce("mining.set_difficulty", json_integer(1), params);
+}
+
+static bool ergo_read_share(const json_t *request, const struct job *job, struct proof *proof)
+{
+    (void)job;
+    return read_whole_nonce(param(request, 4), &proof->puzzle);
+}
+
 const struct wire *wire_of(const struct algo *algo)
 {
     static const struct wire wires[] = {
@@ -199,6 +242,10 @@ const struct wire *wire_of(const struct algo *algo)
                               rpc_answer},
         [PROTOCOL_ETHEREUM] = {rpc_greet, ethereum_announce, "mining.submit", rpc_job_id, ethereum_read_share,
                                rpc_answer},
+        [PROTOCOL_KAWPOW] = {rpc_greet, kawpow_announce, "mining.submit", rpc_job_id, kawpow_read_share,
+                             rpc_answer},
+        [PROTOCOL_ERGO] = {rpc_greet, ergo_announce, "mining.submit", rpc_job_id, ergo_read_share,
+                           rpc_answer},
     };
     return algo->protocol == PROTOCOL_NONE ? NULL : &wires[algo->protocol];
 }

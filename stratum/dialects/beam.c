@@ -40,10 +40,9 @@ static void beam_open(struct dialect_state *state)
 
 static void publish_held(struct beam *beam)
 {
-    struct job *job = beam->state.held;
-    if (!job || !beam->logged_in)
+    if (!beam->state.held || !beam->logged_in)
         return;
-    beam->state.held = NULL;
+    struct job *job = dialect_take_held_job(&beam->state);
     if (beam->state.settings->follows_height && beam->has_height)
         job->puzzle.algo = algo_of_beam(job->height, beam->forks);
     set_prefix(job, &beam->prefix);

@@ -104,6 +104,7 @@ static void take_job(struct dialect_state *state, const json_t *params)
         dialect_skip_job(state, job, &error);
         return;
     }
+    job->block_target = target_from_bits(load_le32(header + BITCOIN_BITS_AT));
     rpc_set_target(&bitcoin->rpc, job);
     dialect_publish_job(state, job, json_is_true(json_array_get(params, CLEAN)));
 }
@@ -130,7 +131,7 @@ static void bitcoin_submit(struct dialect_state *state, const struct share *shar
     for (size_t at = 0; at < puzzle->algo->solution_size; at += 4) // Momentum's two birthdays
         json_array_append_new(params, write_word(share->proof.solution + at));
     rpc_request(state, request, "mining.submit", params);
-    dialect_report_block(state, share, load_le32(puzzle->header + BITCOIN_BITS_AT));
+    dialect_report_block(state, share);
 }
 
 const struct dialect bitcoin_dialect = {

@@ -1,7 +1,9 @@
 #include "stratum/dialects/dialect.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "gpu/base/bytes.h"
 #include "version.h"
@@ -9,7 +11,8 @@
 // An algorithm's dialects are tried in this order. eth-proxy goes before EthereumStratum/1.0.0, because
 // open-ethereum-pool bans an address after five unknown requests, and Miningcore only refuses them.
 static const struct dialect *const dialects[] = {
-    &beam_dialect, &zcash_dialect, &bitcoin_dialect, &ethproxy_dialect, &nicehash_dialect,
+    &beam_dialect,     &zcash_dialect,  &bitcoin_dialect, &ethproxy_dialect,
+    &nicehash_dialect, &kawpow_dialect, &ergo_dialect,
 };
 
 const struct dialect *dialect_next(const struct algo *algo, const struct pool_settings *pool,
@@ -63,11 +66,10 @@ void dialect_report(struct dialect_state *state, enum event_kind kind, const cha
     EMIT(state, kind, .text = text);
 }
 
-void dialect_report_block(struct dialect_state *state, const struct share *share, uint32_t bits)
+void dialect_report_block(struct dialect_state *state, const struct share *share)
 {
-    struct hash256 target = target_from_bits(bits);
     char hash[HEX_SIZE(sizeof share->hash.bytes)];
-    if (target_is_met(&share->hash, &target))
+    if (target_is_met(&share->hash, &share->job->block_target))
         dialect_report(state, EVENT_BLOCK, "a share is also a block: its proof-of-work hash is %s",
                        hex_encode(hash, share->hash.bytes, sizeof share->hash.bytes));
 }
@@ -96,6 +98,13 @@ void dialect_hold_job(struct dialect_state *state, struct job *job)
     state->held = job;
 }
 
+struct job *dialect_take_held_job(struct dialect_state *state)
+{
+    struct job *job = state->held;
+    state->held = NULL;
+    return job;
+}
+
 json_t *dialect_login(const struct dialect_state *state)
 {
     return json_sprintf("%s%s%s", state->pool->user, *state->pool->worker ? "." : "", state->pool->worker);
@@ -116,6 +125,17 @@ const char *text_in(const json_t *array, size_t index)
     return json_string_value(json_array_get(array, index));
 }
 
+const char *without_0x(const char *text)
+{
+    return text && strncasecmp(text, "0x", 2) == 0 ? text + 2 : text;
+}
+
+json_t *with_0x(const uint8_t *bytes, size_t size)
+{
+    char text[HEX_SIZE(32)];
+    return json_sprintf("0x%s", hex_encode(text, bytes, size));
+}
+
 bool read_job_id(struct job *job, const char *text, struct error *error)
 {
     if (!text || !*text || strlen(text) >= sizeof job->id)
@@ -129,6 +149,19 @@ bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, s
     if (!hex_decode_exactly(text, bytes, size))
         return fail(error, "its %s is not %zu hex digits", name, 2 * size);
     return true;
+}
+
+bool read_height(struct job *job, const json_t *number, struct error *error)
+{
+    double height = json_number_value(number);
+    if (!number || json_is_null(number))
+        return fail(error, "it has no height, which %s needs: check the port and --algo",
+                    job->puzzle.algo->title);
+    if (!json_is_number(number) || height < 0 || height >= 0x1p63 || height != floor(height))
+        return fail(error, "its height is not a whole number from 0 to %ju",
+                    (uintmax_t)job->puzzle.algo->height_max);
+    job->height = (uint64_t)height;
+    return puzzle_set_height(&job->puzzle, job->height, error);
 }
 
 bool read_hex_target(struct hash256 *target, const char *text, struct error *error)

@@ -72,7 +72,8 @@ struct dialect {
 // The requests of a login have ids below this one.
 enum { FIRST_SHARE_REQUEST = 10 };
 
-extern const struct dialect beam_dialect, zcash_dialect, bitcoin_dialect, nicehash_dialect, ethproxy_dialect;
+extern const struct dialect beam_dialect, zcash_dialect, bitcoin_dialect, nicehash_dialect, ethproxy_dialect,
+    kawpow_dialect, ergo_dialect;
 
 // The dialects that a pool with these settings may speak, in the order to try them: pass NULL first.
 const struct dialect *dialect_next(const struct algo *algo, const struct pool_settings *pool,
@@ -89,14 +90,17 @@ void dialect_state_destroy(struct dialect_state *state);
 void dialect_report(struct dialect_state *state, enum event_kind kind, const char *format, ...)
     PRINTF_LIKE(3);
 
-// Reports the share if its hash also meets `bits`, the network's target in Bitcoin's compact form.
-void dialect_report_block(struct dialect_state *state, const struct share *share, uint32_t bits);
+// Reports the share if its hash also meets the network's target.
+void dialect_report_block(struct dialect_state *state, const struct share *share);
 
 // These take over the caller's reference.
 void dialect_send(struct dialect_state *state, json_t *message);
 void dialect_publish_job(struct dialect_state *state, struct job *job, bool clean);
 void dialect_skip_job(struct dialect_state *state, struct job *job, const struct error *reason);
 void dialect_hold_job(struct dialect_state *state, struct job *job);
+
+// Gives the reference back, and holds no job any more.
+struct job *dialect_take_held_job(struct dialect_state *state);
 
 // A new reference to USER, or USER.WORKER where the operator named a worker.
 json_t *dialect_login(const struct dialect_state *state);
@@ -106,9 +110,16 @@ const char *dialect_agent(void);
 // NULL where the element is missing or no string.
 const char *text_in(const json_t *array, size_t index);
 
+// Takes NULL.
+const char *without_0x(const char *text);
+
+// A new string of 0x and up to 32 bytes in hex.
+json_t *with_0x(const uint8_t *bytes, size_t size);
+
 // Readers of a job's fields. A failure completes the sentence "skipped a job: ".
 bool read_job_id(struct job *job, const char *text, struct error *error);
 bool read_hex(const char *name, const char *text, uint8_t *bytes, size_t size, struct error *error);
+bool read_height(struct job *job, const json_t *number, struct error *error);
 bool read_hex_target(struct hash256 *target, const char *text, struct error *error);
 
 // The part of the nonce that a pool has fixed.

@@ -1,14 +1,8 @@
 #include "stratum/dialects/ethereum.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "gpu/pow/ethash.h"
-
-const char *without_0x(const char *text)
-{
-    return text && strncasecmp(text, "0x", 2) == 0 ? text + 2 : text;
-}
 
 bool read_ethash_puzzle(struct job *job, const char *header, const char *seed, struct known_seed *known,
                         struct error *error)

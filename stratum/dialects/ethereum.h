@@ -1,4 +1,4 @@
-// What the jobs of Ethash's two dialects have in common.
+// What the jobs of Ethash's and KawPow's dialects have in common: a header, and a seed that names the epoch.
 #pragma once
 
 #include "stratum/dialects/dialect.h"
@@ -8,9 +8,6 @@ struct known_seed {
     uint8_t seed[32];
     unsigned epoch;
 };
-
-// Takes NULL.
-const char *without_0x(const char *text);
 
 bool read_ethash_puzzle(struct job *job, const char *header, const char *seed, struct known_seed *known,
                         struct error *error);

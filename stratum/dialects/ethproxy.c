@@ -16,15 +16,15 @@ struct ethproxy {
     double next_rate_at;
 };
 
-// Pools take a bare wallet, so WALLET.rig is split, unless the operator named the worker apart. The dots of
-// an e-mail address are its own.
+// Pools take a bare wallet, so a login that plainly is WALLET.rig is split, unless the operator named the
+// worker apart. Any other login goes whole, since its dots may belong to an e-mail address or a password.
 static const char *worker_dot(const struct pool_settings *pool)
 {
     const char *dot = strchr(pool->user, '.');
     if (!dot || *pool->worker || pool->user_is_whole)
         return NULL;
     bool after_address = strncasecmp(pool->user, "0x", 2) == 0 && dot - pool->user == ADDRESS_LENGTH;
-    return after_address || !strchr(pool->user, '@') ? dot : NULL;
+    return after_address || (!strpbrk(pool->user, "@/;") && !strchr(dot + 1, '.')) ? dot : NULL;
 }
 
 static void call(struct dialect_state *state, uint64_t id, const char *method, json_t *params)
@@ -32,12 +32,6 @@ static void call(struct dialect_state *state, uint64_t id, const char *method, j
     const char *dot = worker_dot(state->pool), *worker = dot ? dot + 1 : state->pool->worker;
     dialect_send(state, json_pack("{sI ss ss so ss*}", "id", (json_int_t)id, "jsonrpc", "2.0", "method",
                                   method, "params", params, "worker", *worker ? worker : NULL));
-}
-
-static json_t *write_hex(const uint8_t *bytes, size_t size)
-{
-    char text[HEX_SIZE(32)];
-    return json_sprintf("0x%s", hex_encode(text, bytes, size));
 }
 
 static void ethproxy_open(struct dialect_state *state)
@@ -113,8 +107,8 @@ static void ethproxy_submit(struct dialect_state *state, const struct share *sha
 {
     const struct proof *proof = &share->proof;
     call(state, request, "eth_submitWork",
-         json_pack("[ooo]", write_hex(proof->puzzle.nonce, 8), write_hex(proof->puzzle.header, 32),
-                   write_hex(proof->solution, 32)));
+         json_pack("[ooo]", with_0x(proof->puzzle.nonce, 8), with_0x(proof->puzzle.header, 32),
+                   with_0x(proof->solution, 32)));
 }
 
 static void ethproxy_report_rate(struct dialect_state *state, double hashes_a_second, double now)
@@ -125,7 +119,7 @@ static void ethproxy_report_rate(struct dialect_state *state, double hashes_a_se
     ethproxy->next_rate_at = now + SECONDS_BETWEEN_RATES;
     call(state, REQUEST_RATE, "eth_submitHashrate",
          json_pack("[oo]", json_sprintf("0x%" PRIx64, (uint64_t)fmin(hashes_a_second, 0x1p63)),
-                   write_hex(state->rig_id.bytes, sizeof state->rig_id.bytes)));
+                   with_0x(state->rig_id.bytes, sizeof state->rig_id.bytes)));
 }
 
 const struct dialect ethproxy_dialect = {

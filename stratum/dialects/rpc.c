@@ -209,12 +209,14 @@ void rpc_take_difficulty(struct dialect_state *state, const json_t *params)
     struct rpc *rpc = (struct rpc *)state;
     double difficulty = number_of(json_array_get(params, 0));
     double work = difficulty * state->settings->algo->difficulty_work;
-    if (work >= work_min && work <= work_max)
+    if (work >= work_min && work <= work_max) {
         rpc->difficulty = difficulty;
-    else
+        rpc->has_difficulty = true;
+    } else {
         dialect_report(state, EVENT_WARNING,
                        "skipped the difficulty %g, which no target can express; %g stays", difficulty,
                        rpc->difficulty);
+    }
 }
 
 void rpc_set_target(const struct rpc *rpc, struct job *job)

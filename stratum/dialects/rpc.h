@@ -20,7 +20,8 @@ struct rpc {
     struct dialect_state state;
     const struct rpc_rules *rules;
     bool subscribed, logged_in;
-    double difficulty; // for the jobs that follow
+    bool has_difficulty; // the pool has sent one
+    double difficulty;   // for the jobs that follow; 1 until then
 };
 
 // These take over the reference to `params`.

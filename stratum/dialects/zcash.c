@@ -37,10 +37,9 @@ static void take_extranonce(struct dialect_state *state, const json_t *params)
 
 static void publish_held(struct zcash *zcash, bool clean)
 {
-    struct job *job = zcash->rpc.state.held;
-    if (!job || !zcash->has_target)
+    if (!zcash->rpc.state.held || !zcash->has_target)
         return;
-    zcash->rpc.state.held = NULL;
+    struct job *job = dialect_take_held_job(&zcash->rpc.state);
     job->target = zcash->target;
     job->difficulty = target_work(&job->target) / difficulty_one_work;
     dialect_publish_job(&zcash->rpc.state, job, clean);
@@ -132,6 +131,7 @@ static void take_job(struct dialect_state *state, const json_t *params)
         job_release(job);
         return;
     }
+    job->block_target = target_from_bits(load_le32(job->puzzle.header + BITS_AT));
     set_prefix(job, &zcash->nonce1);
     dialect_hold_job(state, job);
     publish_held(zcash, json_is_true(json_array_get(params, CLEAN_PARAM)));
@@ -160,7 +160,7 @@ static void zcash_submit(struct dialect_state *state, const struct share *share,
     rpc_request(state, request, "mining.submit",
                 json_pack("[ossss]", dialect_login(state), share->job->id, time,
                           nonce + share->job->prefix_digits, solution));
-    dialect_report_block(state, share, load_le32(puzzle->header + BITS_AT));
+    dialect_report_block(state, share);
 }
 
 const struct dialect zcash_dialect = {

@@ -1,4 +1,4 @@
-// Plays the fuzzer's lines to a dialect and a pending, and submits a share for every job that comes out.
+// Plays the fuzzer's lines to a dialect, and submits a share for every job that comes out.
 #pragma once
 
 #include <assert.h>

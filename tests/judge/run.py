@@ -5,6 +5,10 @@ quirks   plays each quirk that can pass, then TLS and a pool that hangs up
 shares   one long run of each algorithm and protocol over TLS, with a new job every second, and adit's
          nonce rate, CPU use and own rate beside the benchmark's and the pool's
 
+Each algorithm is ALGO[:LAYOUT][@HEIGHT], as in equihash144_5:lean or kawpow@4700000. A run of `shares` passes
+through a change of epoch, period or table where its algorithm has one. With --devices 0 --parallel 4, four
+miners share that GPU. Only this folder, the judge's and the program are needed.
+
 Among the algorithms of `quirks`, "replay" is BeamHash III from adit-standin, which knows eight solutions. It
 leaves out the quirks that need a second job's shares or another nonce prefix.
 """
@@ -27,7 +31,13 @@ import watch
 
 ROOT = Path(__file__).resolve().parents[2]
 ETHASH_PROTOCOLS = ("nicehash", "ethproxy")
-ETHASH_WORK_MIN = 16  # a bare nonce passes by luck once in this many times
+ETHASH, KAWPOW, AUTOLYKOS = ("ethash", "etchash"), ("kawpow", "firopow", "meowpow"), ("autolykos2",)
+BARE_NONCE_WORK_MIN = 16  # a share that is only a nonce passes by luck once in this many times
+# For a run of `shares`. Every second job is a new block, and in Autolykos2 that costs a new table.
+CHANGES = dict.fromkeys(ETHASH + KAWPOW, "epoch-change") | dict.fromkeys(AUTOLYKOS, "size-change")
+JOB_SECONDS = dict.fromkeys(KAWPOW, 0.5) | dict.fromkeys(AUTOLYKOS, 2.0)
+# The judge's defaults, which the benchmark has to match.
+HEIGHTS = {"kawpow": "7600", "meowpow": "7600", "firopow": "1400", "autolykos2": "614400"}
 # Several jobs, and every change in mid-session, fall in a quirk's run. A job that lasted less than a few
 # shares would leave a slow device nothing but stale ones.
 QUIRK_SHARES, QUIRK_SHARES_A_JOB, QUIRK_SHARE_RATE = 14, 3, 7
@@ -40,17 +50,40 @@ REPLAY += ["--work=1", "--shares=8", "--job-seconds=3"]
 BEYOND_REPLAY = {"no-prefix", "odd-prefix", "fork-crossing", "difficulty-change", "repeat-job", "pool-codes"}
 
 
+@dataclasses.dataclass(frozen=True, order=True)
+class Solver:
+    algo: str
+    layout: str = ""
+    height: str = ""
+
+    @staticmethod
+    def parse(text: str) -> Solver:
+        rest, _, height = text.partition("@")
+        algo, _, layout = rest.partition(":")
+        return Solver(algo, layout, height)
+
+    def __str__(self) -> str:
+        return self.algo + f":{self.layout}" * bool(self.layout) + f"@{self.height}" * bool(self.height)
+
+    def layout_options(self) -> list[str]:
+        return ["--layout", self.layout] if self.layout else []
+
+
 @dataclasses.dataclass
 class Run:
-    algo: str
+    solver: Solver
     protocol: str = ""
     quirk: str = ""
     tls: bool = False
     drops: bool = False
     replayed: bool = False
 
+    @property
+    def algo(self) -> str:
+        return self.solver.algo
+
     def __str__(self) -> str:
-        parts = [self.algo, "replay" * self.replayed, self.protocol, self.quirk]
+        parts = [str(self.solver), "replay" * self.replayed, self.protocol, self.quirk]
         parts += ["tls" * self.tls, "drops" * self.drops]
         return " ".join(filter(None, parts))
 
@@ -74,59 +107,69 @@ class Bench:
     nonce_rate: float = 1
 
 
-def is_ethash(algo: str) -> bool:
-    return algo in ("ethash", "etchash")
-
-
 def judge_command(options: argparse.Namespace, algo: str) -> list[str]:
     return [sys.executable, "-B", str(options.judge / "pool.py"), "--algo", algo]
 
 
-def quirk_runs(options: argparse.Namespace, algo: str, protocol: str) -> list[Run]:
-    listing = subprocess.check_output([*judge_command(options, algo), "--list-quirks"], text=True)
+def quirk_runs(options: argparse.Namespace, solver: Solver, protocol: str) -> list[Run]:
+    listing = subprocess.check_output([*judge_command(options, solver.algo), "--list-quirks"], text=True)
     runs = []
     for quirk, text in (line.split(maxsplit=1) for line in listing.splitlines()):
         # adit opens with eth-proxy, so only a pool of the other protocol ever sees a wrong guess.
         only_for = "nicehash" if quirk.startswith("probe-") else text.partition(":")[0]
         if quirk != "login-refused" and (only_for == protocol or only_for not in ETHASH_PROTOCOLS):
-            runs.append(Run(algo, protocol, quirk, drops=quirk == "same-job"))
-    return [*runs, Run(algo, protocol, tls=True, drops=True)]
+            runs.append(Run(solver, protocol, quirk, drops=quirk == "same-job"))
+    return [*runs, Run(solver, protocol, tls=True, drops=True)]
 
 
 def plan(options: argparse.Namespace) -> list[Run]:
     runs = []
-    for algo in options.algos:
-        for protocol in ETHASH_PROTOCOLS if is_ethash(algo) else ("",):
-            if algo == "replay":
-                every = quirk_runs(options, "beamhash3", protocol)
-                runs += [Run(run.algo, quirk=run.quirk, tls=run.tls, replayed=True)
+    for solver in map(Solver.parse, options.algos):
+        for protocol in ETHASH_PROTOCOLS if solver.algo in ETHASH else ("",):
+            if solver.algo == "replay":
+                every = quirk_runs(options, Solver("beamhash3"), protocol)
+                runs += [Run(run.solver, quirk=run.quirk, tls=run.tls, replayed=True)
                          for run in every if run.quirk not in BEYOND_REPLAY]
             elif options.mode == "quirks":
-                runs += quirk_runs(options, algo, protocol)
+                runs += quirk_runs(options, solver, protocol)
             else:
-                runs.append(Run(algo, protocol, "epoch-change" if is_ethash(algo) else "", tls=True))
+                runs.append(Run(solver, protocol, CHANGES.get(solver.algo, ""), tls=not options.no_tls))
     return [run for run in runs if re.search(options.only, str(run))]
 
 
-def measure(options: argparse.Namespace, algo: str) -> Bench:
-    command = [options.adit, "bench", "-a", algo, "-d", options.devices, "--seconds", options.bench_seconds]
-    command += ["--json"]
-    bench = subprocess.run(command, capture_output=True, text=True)
+def environment(state: str) -> dict[str, str]:
+    """With a state folder of its own, no miner remembers the dialect or the faults of an earlier one."""
+    return os.environ | {"STATE_DIRECTORY": state, "XDG_STATE_HOME": state}
+
+
+def measure(options: argparse.Namespace, solver: Solver) -> Bench | None:
+    command = [options.adit, "bench", "-a", solver.algo, "-d", options.devices, *solver.layout_options()]
+    command += ["--seconds", options.bench_seconds, "--json"]
+    if solver.algo in HEIGHTS:
+        command += ["--height", solver.height or HEIGHTS[solver.algo]]
+    elif solver.algo in ETHASH:
+        command += ["--epoch", str(options.epoch)]
+    with tempfile.TemporaryDirectory() as state:
+        bench = subprocess.run(command, capture_output=True, text=True, env=environment(state))
     if bench.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{bench.stderr}")
+        print(f"FAIL {' '.join(command)}\n{bench.stderr}", flush=True)
+        return None
     figures = json.loads(bench.stdout)
     nonce_rate = figures["nonces"] / figures["seconds"]
     return Bench(figures["rate"] or nonce_rate, nonce_rate)  # a few nonces may have no solution
 
 
 def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> list[str]:
-    work = max(rate / options.share_rate, ETHASH_WORK_MIN if is_ethash(run.algo) else 1)
+    work = max(rate / options.share_rate, BARE_NONCE_WORK_MIN if run.algo in ETHASH + AUTOLYKOS else 1)
     command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
-    job_seconds = options.job_seconds or (QUIRK_SHARES_A_JOB * work / rate if options.mode == "quirks" else 1)
-    command += [f"--job-seconds={job_seconds:.3g}", f"--timeout={options.timeout}"]
+    usual = QUIRK_SHARES_A_JOB * work / rate if options.mode == "quirks" else JOB_SECONDS.get(run.algo, 1)
+    command += [f"--job-seconds={options.job_seconds or usual:.3g}", f"--timeout={options.timeout}"]
     command += [f"--param={param}" for param in options.param]
     if run.protocol:
         command += [f"--param=protocol={run.protocol}", f"--param=epoch={options.epoch}"]
+    if run.solver.height:
+        command.append(f"--param=height={run.solver.height}")
+    command += [f"--quirk={quirk}" for quirk in options.quirk]
     if run.quirk:
         command.append(f"--quirk={run.quirk}")
     if run.drops:
@@ -134,20 +177,22 @@ def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> 
     command += REPLAY * run.replayed
     program = options.adit + "-standin" * run.replayed
     miner = [program, *run.algo_options(), "-o", "{url}", "-u", "wallet.rig1", "-d", options.devices]
-    # The judge answers nothing while it builds an Ethash cache.
+    miner += run.solver.layout_options()
+    # The judge answers nothing while it builds a cache.
     miner += ["--submit-timeout", str(options.timeout), "--api", api, *options.adit_option]
     if run.tls:
         return [*command, "--tls", "--", *miner, "--tls-ca", "{cert}"]
     return [*command, "--", *miner]
 
 
-def play(options: argparse.Namespace, run: Run, bench: Bench) -> bool:
+def play(options: argparse.Namespace, run: Run, bench: Bench | None) -> bool:
+    if not bench:
+        return False
     began, watched = time.monotonic(), options.mode == "shares"
     api = watch.free_address() if watched else "off"
-    # With a state folder of its own, no run remembers the dialect of an earlier one on the same port.
     with tempfile.TemporaryFile("w+", errors="replace") as log_file, tempfile.TemporaryDirectory() as state:
         judge = subprocess.Popen(command_of(options, run, bench.rate, api), stdout=subprocess.PIPE,
-                                 stderr=log_file, text=True, env=os.environ | {"STATE_DIRECTORY": state})
+                                 stderr=log_file, text=True, env=environment(state))
         samples = watch.watch(judge, api) if watched else []
         verdict = judge.communicate()[0].strip()
         log_file.seek(0)
@@ -174,7 +219,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
     add("mode", choices=("quirks", "shares"))
-    add("algos", nargs="*", default=["replay", "equihash96_5", "sha256d", "etchash"])
+    add("algos", nargs="*", default=["replay", "equihash96_5", "sha256d", "etchash", "kawpow", "autolykos2"])
     add("--adit", default=f"{build}/adit")
     add("--judge", type=Path, default=shared / "judge", help="the folder of pool.py")
     add("--devices", default="cpu:1")
@@ -186,6 +231,8 @@ def read_options() -> argparse.Namespace:
     add("--timeout", type=int, default=180, help="seconds a run")
     add("--epoch", type=int, default=1, help="Ethash's")
     add("--only", default="", metavar="REGEX", help="picks runs by the names that they print")
+    add("--quirk", action="append", default=[], help="one more for every run, as period-jump")
+    add("--no-tls", action="store_true", help="for `shares` on a machine without the openssl command")
     add("--param", action="append", default=[], metavar="KEY=VALUE", help="for the judge")
     add("--adit-option", action="append", default=[], help="as in --adit-option=--report-every=5")
     add("--logs", type=Path, help="a folder for each run's whole log")
@@ -203,11 +250,12 @@ def main() -> int:
     if options.logs:
         options.logs.mkdir(parents=True, exist_ok=True)
     runs = plan(options)
-    algos = sorted({run.algo for run in runs if not run.replayed})
+    solvers = sorted({run.solver for run in runs if not run.replayed})
     with concurrent.futures.ThreadPoolExecutor(options.parallel) as pool:
         # Side by side, as the runs will be, since they share the devices.
-        benches = dict(zip(algos, pool.map(lambda algo: measure(options, algo), algos)))
-        passed = sum(pool.map(lambda run: play(options, run, benches.get(run.algo, Bench())), runs))
+        benches = dict(zip(solvers, pool.map(lambda solver: measure(options, solver), solvers)))
+        run_benches = [Bench() if run.replayed else benches[run.solver] for run in runs]
+        passed = sum(pool.map(lambda run, bench: play(options, run, bench), runs, run_benches))
     print(f"{passed} passed, {len(runs) - passed} failed, 0 skipped")
     return 0 if runs and passed == len(runs) else 1
 

@@ -47,7 +47,7 @@ static struct share find_hash(bool good, const struct dataset *dataset)
 
 START_TEST(hashes_are_judged)
 {
-    static const char *const algos[] = {"sha256d", "scrypt", "etchash"};
+    static const char *const algos[] = {"sha256d", "scrypt", "etchash", "kawpow", "autolykos2"};
     for (size_t i = 0; i < COUNT_OF(algos); i++) {
         struct demo_pool *pool = start(algos[i], 4);
         const struct algo *algo = fixture.settings.algo;
@@ -55,7 +55,8 @@ START_TEST(hashes_are_judged)
             algo->dataset ? dataset_build(algo, 0, NULL, NULL, &(struct error){0}) : NULL;
         struct share low = find_hash(false, dataset);
         ck_assert_has(verdict_on(&low), "low difficulty");
-        expect_advice(&low, algo->dataset ? "mines Ethash, not Etchash: try -a ethash" : "check --algo");
+        expect_advice(&low, algo->protocol == PROTOCOL_ETHEREUM ? "mines Ethash, not Etchash: try -a ethash"
+                                                                : "check --algo");
         RUN_UNTIL(is_mining("2"));
         struct share good = find_hash(true, dataset);
         ck_assert_str_eq(verdict_on(&good), "");

@@ -92,6 +92,8 @@ START_TEST(ethproxy_cuts_only_what_plainly_is_wallet_and_worker)
     static const char *const cases[][2] = {
         {"me@example.com", "['me@example.com','x']}"},
         {"first.last@example.com", "['first.last@example.com','x']}"},
+        {"wallet;pass.word", "['wallet;pass.word','x']}"},
+        {"account.123456.rig", "['account.123456.rig','x']}"},
         {"0x" HEX16("ab") "01234567.rig/me@example.com", "01234567','x'],'worker':'rig/me@example.com'}"},
     };
     script_prepare("etchash");
