@@ -8,13 +8,16 @@ given_or = $(if $(filter $(1),$(GIVEN)),$($(1)),$(2))
 DIST_CUDA := $(call given_or,CUDA,1)
 DIST_PACKAGES := systemd/archive/packages.txt $(if $(filter 1,$(DIST_CUDA)),systemd/archive/cuda-packages.txt)
 
+DIST_ENVIRONMENT := PKG_CONFIG_LIBDIR=$(TOOLCHAIN)/lib/pkgconfig PKG_CONFIG_PATH= \
+	C_INCLUDE_PATH=$(TOOLCHAIN)/include CPLUS_INCLUDE_PATH=$(TOOLCHAIN)/include \
+	NVCC_CCBIN=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++
+DIST_VARIABLES := BUILD=$(DIST) REMEMBERED= CUDA=$(DIST_CUDA) NVCC=$(TOOLCHAIN)/bin/nvcc \
+	CC=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-gcc LDFLAGS='-L$(TOOLCHAIN)/static -Wl,-rpath-link,$(TOOLCHAIN)/lib'
+
 dist:
 	@$(NEED) --install dist
 	@systemd/archive/fetch-toolchain $(TOOLCHAIN) $(DIST_PACKAGES)
-	@PKG_CONFIG_LIBDIR=$(TOOLCHAIN)/lib/pkgconfig PKG_CONFIG_PATH= NVCC_CCBIN=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++ \
-		$(MAKE) $(JOBS) $(DIST)/adit-portable BUILD=$(DIST) REMEMBERED= CUDA=$(DIST_CUDA) NVCC=$(TOOLCHAIN)/bin/nvcc \
-		CC=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-gcc CPPFLAGS='-isystem $(TOOLCHAIN)/include' \
-		LDFLAGS='-L$(TOOLCHAIN)/static -Wl,-rpath-link,$(TOOLCHAIN)/lib'
+	@$(DIST_ENVIRONMENT) $(MAKE) $(JOBS) $(DIST_VARIABLES) $(DIST)/adit-portable
 	@systemd/archive/pack $(DIST) $(BUILD)/adit-$(VERSION).tar.gz
 
 # The older kind of search path also holds for the libraries' own libraries.
