@@ -143,14 +143,16 @@ private:
     }
 };
 
+// The shared memory of the block that searches one bin. In the fullest bins, of 2^16 keys, the filters let
+// 2650 suspects through, give or take 60.
 struct MatchSpace {
-    static constexpr int threads = 1024, suspects_max = 4096, chains = 2048;
+    static constexpr int threads = 1024, suspects_max = 3264, chains = 2048;
     static constexpr uint16_t none = 0xffff;
 
     BloomFilter<2048, 0x85ebca6b> seen_twice;
     uint32_t suspect_count;
     union {
-        BloomFilter<12288, 0x9e3779b1> seen;
+        BloomFilter<10238, 0x9e3779b1> seen;
         struct {
             Tagged keys[suspects_max];
             uint32_t newest[chains];
@@ -158,6 +160,7 @@ struct MatchSpace {
         } suspects;
     };
 };
+static_assert(sizeof(MatchSpace) <= 48 * 1024, "a GTX 10 gives a block no more");
 
 // Calls `visit` for each key of a bin, with several loads in flight.
 template <class Visit>
@@ -186,7 +189,7 @@ DEVICE void stream_bin(const Tagged *keys, uint32_t count, bool backwards, Visit
 template <class Bins>
 __global__ void __launch_bounds__(MatchSpace::threads, 1) match_bins(Bins in)
 {
-    auto &space = dynamic_shared<MatchSpace>();
+    auto &space = dynamic_shared<MatchSpace, sizeof(MatchSpace)>();
     auto &suspects = space.suspects;
     const Tagged *keys = in.table + blockIdx.x * Bins::slots;
     uint32_t count = min(in.counts[blockIdx.x], Bins::slots);

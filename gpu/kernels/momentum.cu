@@ -13,6 +13,7 @@ constexpr uint32_t birthday_count = 1 << MOMENTUM_INDEX_BITS, per_digest = 8,
 
 using BirthdayBins = Bins<bin_bits, (birthday_count >> bin_bits)>;
 using Sorter = BinSorter<BirthdayBins>;
+constexpr size_t sorter_bytes = Sorter::shared_bytes(per_block);
 
 // The message is an index and the header's hash. This is its padded block with the index left zero.
 struct Message {
@@ -45,13 +46,14 @@ struct Message {
     }
 };
 
-__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads))
+__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads, sorter_bytes))
     hash_birthdays(Message message, BirthdayBins bins)
 {
     uint32_t block_first = blockIdx.x * per_block, own_offset = threadIdx.x * per_digest;
     uint64_t keys[per_digest];
     message.birthdays(block_first + own_offset, keys);
-    dynamic_shared<Sorter>().sort(bins, keys, per_block, block_first, [&](int i) { return own_offset + i; });
+    dynamic_shared<Sorter, sorter_bytes>().sort(bins, keys, per_block, block_first,
+                                                [&](int i) { return own_offset + i; });
 }
 
 // The matcher compared 42 of the bits. Two lanes hash a match again, and each reports one order of it.
@@ -86,8 +88,7 @@ struct Momentum : CardSolver {
     void queue(const search &search)
     {
         Message message(search.puzzle);
-        card.launch(hash_birthdays, birthday_count / per_block, threads, Sorter::shared_bytes(per_block),
-                    message, bins);
+        card.launch(hash_birthdays, birthday_count / per_block, threads, sorter_bytes, message, bins);
         launch_match_bins(card, bins);
         card.launch(confirm, 2 * Matches::capacity / vendor::warp_size, vendor::warp_size, 0, message,
                     bins.matches, card.result_buffer());

@@ -105,7 +105,7 @@ void PairList<Shape, Mean, BinBits>::launch_match(Card &card) const
     using Sorter = BinSorter<KeyBins>;
     auto capacity_for = [](int taken) { return taken * Mean + taken * Mean / 16 + 512; };
     int taken = threads_max * entries_per_thread / row;
-    while (Sorter::shared_bytes(capacity_for(taken)) > card.shared_available())
+    while (taken > 1 && Sorter::shared_bytes(capacity_for(taken)) > card.shared_available())
         taken--;
     constexpr int warp_entries = vendor::warp_size * entries_per_thread;
     int threads = blocks_for(taken * row, warp_entries) * vendor::warp_size;
