@@ -98,8 +98,7 @@ __global__ void __launch_bounds__(V::threads, NarrowRound<V, Number>::blocks)
             parent.put(Parent::trail_at, V::bucket_bits, blockIdx.x);
         }
         // Two records that are equal throughout are made of the same leaves, and such nodes multiply.
-        bool wanted = pair.words[0] | pair.words[1];
-        out.scatter(wanted ? pair.get(0, V::bucket_bits) : out.nowhere, parent, bucket.staging());
+        out.scatter(pair.get64(0) ? pair.get(0, V::bucket_bits) : out.nowhere, parent, bucket.staging());
     }
 }
 

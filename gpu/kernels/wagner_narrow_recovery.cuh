@@ -77,14 +77,16 @@ struct HalvesSpace {
         if (threadIdx.x == 0)
             survivor_count = 0;
         __syncthreads();
-        // The first digit of `wanted` is zero, so the halves are equal in theirs.
+        // The filter looks past the first digit. `wanted` is zero in that, so where both buckets are the same
+        // one, every pair would pass as its own partner.
 #pragma unroll
         for (const Bits<3> &pair : first)
-            atomicOr(&filter[pair.words[0] / 32 % filter_words], 1U << pair.words[0] % 32);
+            atomicOr(&filter[pair.words[1] / 32 % filter_words], 1U << pair.words[1] % 32);
         __syncthreads();
 #pragma unroll
         for (const Bits<3> &pair : second)
-            if (pair.words[2] && filter[pair.words[0] / 32 % filter_words] >> pair.words[0] % 32 & 1)
+            if (uint32_t bit = pair.words[1] ^ uint32_t(wanted >> 32);
+                pair.words[2] && filter[bit / 32 % filter_words] >> bit % 32 & 1)
                 if (uint32_t place = atomicAdd(&survivor_count, 1); place < survivors_max)
                     survivors[place] = pair;
         __syncthreads();
