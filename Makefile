@@ -15,7 +15,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERR
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2) -ffile-prefix-map=$(CURDIR)=.
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)
+# The folder of NVIDIA's nvml.h, without which adit cannot read the temperature of an NVIDIA card's memory.
+NVML_INCLUDE ?= $(if $(CUDA_ROOT),$(firstword $(dir $(wildcard $(CUDA_ROOT)/include/nvml.h $(CUDA_ROOT)/targets/*/include/nvml.h))))
+LANGUAGE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) $(addprefix -idirafter ,$(NVML_INCLUDE))
 ALL_CFLAGS = $(LANGUAGE_FLAGS) $(WARNINGS) $(HARDENING) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack $(LDFLAGS) -o $@ $^
 ALL_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm

@@ -1,6 +1,6 @@
 # A build folder remembers its variables, so that `sudo make install` installs what `make` built. Each is a file in
 # $(BUILD)/variables. A value on the command line or in the environment replaces it, and `make clean` forgets all.
-REMEMBERED := CUDA NVCC CUDA_ARCHS AMD AMD_CLANG AMD_CHIPS CC CXX CFLAGS CPPFLAGS LDFLAGS SANITIZE WERROR PREFIX UNIT_DIR
+REMEMBERED := CUDA NVCC CUDA_ARCHS NVML_INCLUDE AMD AMD_CLANG AMD_CHIPS CC CXX CFLAGS CPPFLAGS LDFLAGS SANITIZE WERROR PREFIX UNIT_DIR
 
 GIVEN := $(foreach name,$(REMEMBERED),$(if $(filter command environment,$(origin $(name))),$(name)))
 RECALLED := $(filter-out $(GIVEN),$(filter $(REMEMBERED),$(notdir $(wildcard $(BUILD)/variables/*))))

@@ -66,6 +66,19 @@ groups:
         annotations:
           summary: "{{ $labels.device }} of {{ $labels.instance }} runs at under 80% of its usual rate"
 
+      - alert: AditCardThrottled
+        expr: avg_over_time(adit_device_throttled[15m]) > 0.5
+        labels: {severity: warning}
+        annotations:
+          summary: "heat or the power supply slows {{ $labels.device }} of {{ $labels.instance }}"
+
+      - alert: AditHeatLimitUnenforced
+        expr: adit_device_temperature_limit_unenforced == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} of {{ $labels.instance }} has a heat limit, but its sensor cannot be read"
+
       - alert: AditCardHot
         expr: adit_device_temperature_celsius >= 85
         for: 5m

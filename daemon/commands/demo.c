@@ -3,7 +3,7 @@
 
 #include "daemon/commands/commands.h"
 #include "daemon/miner.h"
-#include "daemon/status/log_report.h"
+#include "daemon/status/banner.h"
 #include "daemon/system/log.h"
 #include "stratum/demo/pool.h"
 
@@ -31,7 +31,7 @@ static int mine(struct config *config, const struct device_list *list)
 {
     const struct algo *algo = config->stratum.algo;
     struct error error;
-    log_report_banner(config, list);
+    banner_log(config, list);
     struct miner *miner = miner_create(config, list);
     double work = devices_rough_rate(list, algo) / SHARES_A_SECOND;
     struct demo_pool *pool =

@@ -2,7 +2,7 @@
 #include "daemon/commands/commands.h"
 #include "daemon/health/card_lost.h"
 #include "daemon/miner.h"
-#include "daemon/status/log_report.h"
+#include "daemon/status/banner.h"
 #include "daemon/system/log.h"
 
 // With no card left there will be no supervisor, which otherwise does this.
@@ -27,7 +27,7 @@ int command_mine(const struct config *config)
             report_missing_cards(config, &list);
         return status;
     }
-    log_report_banner(config, &list);
+    banner_log(config, &list);
     struct miner *miner = miner_create(config, &list);
     miner_allow_reloads(miner);
     status = miner_run(miner);

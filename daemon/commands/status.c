@@ -1,164 +1,174 @@
-// Fetches /status from a running miner and prints it as a table.
-#include <errno.h>
-#include <netdb.h>
-#include <openssl/http.h>
+// `adit status`: shows one running miner, or a farm of them. Each miner is asked by a thread of its own, so a
+// dead one holds up no other.
 #include <string.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include "config/config.h"
 #include "daemon/commands/commands.h"
+#include "daemon/status/fetch.h"
 #include "daemon/status/format.h"
+#include "daemon/status/terminal.h"
 #include "daemon/system/log.h"
+#include "daemon/system/thread.h"
+#include "gpu/base/clock.h"
 
-enum { ANSWER_BYTES_MAX = 1 << 20 };
+static const double watch_seconds = 2;
 
-// OpenSSL could connect, but it would try a refusing port again and again until the time-out.
-static BIO *connect_to(const struct address *address, double seconds, struct error *error)
+#define CLEAR_SCREEN "\033[H\033[J"
+
+static struct {
+    const struct config *config;
+    struct rig {
+        const struct address *address;
+        uv_thread_t thread;
+        json_t *status;     // the latest answer; NULL if there was none
+        struct error error; // why there was none; empty before the first try has ended
+    } rigs[RIGS_MAX];
+    size_t count;
+
+    uv_mutex_t lock; // guards each rig's `status` and `error`, and what follows
+    uv_cond_t changed;
+    size_t tried; // rigs whose first try has ended
+    bool stopping;
+} farm;
+
+// The lock is held. Returns early if the command is stopping.
+static void wait_until(double end)
 {
-    char port[8];
-    snprintf(port, sizeof port, "%u", address->port);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int result = getaddrinfo(address->host, port, &hints, &found), connection = -1;
-    if (result != 0) {
-        fail(error, "%s", gai_strerror(result));
-        return NULL;
+    while (!farm.stopping && clock_now() < end)
+        wait_at_most(&farm.changed, &farm.lock, end - clock_now());
+}
+
+static void ask_rig(void *argument)
+{
+    struct rig *rig = argument;
+    for (bool again = true; again;) {
+        struct error error = {0};
+        json_t *status = fetch_status(rig->address, farm.config->stratum.connect_timeout, &error);
+        uv_mutex_lock(&farm.lock);
+        farm.tried += !rig->status && !*rig->error.text;
+        json_decref(rig->status);
+        rig->status = status;
+        rig->error = error;
+        if (farm.tried == farm.count)
+            uv_cond_broadcast(&farm.changed);
+        if (farm.config->watch)
+            wait_until(clock_now() + watch_seconds);
+        again = farm.config->watch && !farm.stopping;
+        uv_mutex_unlock(&farm.lock);
     }
-    struct timeval limit = {(time_t)seconds, (suseconds_t)(1e6 * (seconds - (double)(time_t)seconds))};
-    for (const struct addrinfo *each = found; each && connection < 0; each = each->ai_next) {
-        connection = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        if (connection >= 0 && setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 &&
-            connect(connection, each->ai_addr, each->ai_addrlen) == 0 && BIO_socket_nbio(connection, 1))
-            break;
-        fail(error, "%s", strerror(errno == EINPROGRESS ? ETIMEDOUT : errno));
-        if (connection >= 0)
-            close(connection);
-        connection = -1;
+}
+
+// A rig that is named twice would count twice in the total.
+static void add_rig(const struct address *address)
+{
+    for (const struct rig *rig = farm.rigs; rig < farm.rigs + farm.count; rig++)
+        if (rig->address->port == address->port && strcasecmp(rig->address->host, address->host) == 0)
+            return;
+    farm.rigs[farm.count++].address = address;
+}
+
+// The lock is held. Returns the array that `terminal_print_farm` takes, which shares nothing with the
+// threads.
+static json_t *latest_answers(void)
+{
+    json_t *answers = must(json_array());
+    for (const struct rig *rig = farm.rigs; rig < farm.rigs + farm.count; rig++) {
+        char address[ADDRESS_TEXT_SIZE];
+        address_format(address, rig->address);
+        log_sanitise(address);
+        const char *error = !rig->status && *rig->error.text ? rig->error.text : NULL;
+        json_array_append_new(answers, must(json_pack("{s:s,s:s?,s:o?}", "address", address, "error", error,
+                                                      "status", json_deep_copy(rig->status))));
     }
-    freeaddrinfo(found);
-    return connection < 0 ? NULL : must(BIO_new_socket(connection, BIO_CLOSE));
+    return answers;
 }
 
-struct body {
-    BIO *stream;
-    time_t deadline;
-    size_t size;
-};
-
-static size_t read_body(void *buffer, size_t capacity, void *context)
+static void show_one_miner(const json_t *answer)
 {
-    struct body *body = context;
-    int size;
-    while ((size = BIO_read(body->stream, buffer, (int)capacity)) <= 0)
-        if (!BIO_should_retry(body->stream) || BIO_wait(body->stream, body->deadline, 0) <= 0)
-            return 0;
-    body->size += (size_t)size;
-    return body->size <= ANSWER_BYTES_MAX && time(NULL) <= body->deadline ? (size_t)size : (size_t)-1;
+    json_t *status = json_object_get(answer, "status");
+    const char *error = json_string_value(json_object_get(answer, "error"));
+    if (error)
+        log_error("no status from %s: %s; the miner must run with --api, and `adit status` needs the same "
+                  "--api or -c",
+                  json_string_value(json_object_get(answer, "address")), error);
+    else if (json_is_object(status) && farm.config->json)
+        print_json(json_incref(status));
+    else if (json_is_object(status))
+        terminal_print_rig(status, stdout);
 }
 
-static json_t *fetch(const struct config *config, const char *address, struct error *error)
+static void show_farm(json_t *answers)
 {
-    BIO *connection = connect_to(&config->api, config->stratum.connect_timeout, error);
-    if (!connection)
-        return NULL;
-    char url[ADDRESS_TEXT_SIZE + 16];
-    snprintf(url, sizeof url, "http://%s/status", address);
-    int seconds = (int)config->stratum.connect_timeout + 1;
-    struct body body = {.deadline = time(NULL) + seconds};
-    body.stream = OSSL_HTTP_get(url, NULL, NULL, connection, connection, NULL, NULL, 0, NULL,
-                                "application/json", 0, ANSWER_BYTES_MAX, seconds);
-    json_t *page = body.stream ? json_load_callback(read_body, &body, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
-    BIO_free(body.stream);
-    BIO_free(connection);
-    if (json_is_array(json_object_get(page, "devices")))
-        return page;
-    json_decref(page);
-    fail(error, "what listens there gave none");
-    return NULL;
+    if (farm.config->json) {
+        print_json(json_pack("{s:O}", "rigs", answers));
+        return;
+    }
+    terminal_print_farm(answers, stdout);
+    const json_t *first = json_object_get(json_array_get(answers, 0), "status");
+    if (farm.count == 1 && json_is_object(first)) {
+        putchar('\n');
+        terminal_print_rig(first, stdout);
+    }
 }
 
-// The page comes from the network, so nothing in it may steer the terminal.
-static struct phrase words(const json_t *object, const char *key)
+// The lock is held, and is given up while the output is written.
+static void show(void)
 {
-    struct phrase phrase;
-    const char *text = json_string_value(json_object_get(object, key));
-    snprintf(phrase.text, sizeof phrase.text, "%s", text ? text : "-");
-    for (char *c = phrase.text; *c; c++)
-        if (*c < ' ' || *c > '~')
-            *c = '?';
-    return phrase;
+    json_t *answers = latest_answers();
+    uv_mutex_unlock(&farm.lock);
+    if (farm.config->watch && !farm.config->json) {
+        fputs(isatty(STDOUT_FILENO) ? CLEAR_SCREEN : "\n", stdout);
+        fflush(stdout);
+    }
+    if (farm.config->rig_count)
+        show_farm(answers);
+    else
+        show_one_miner(json_array_get(answers, 0));
+    json_decref(answers);
+    uv_mutex_lock(&farm.lock);
 }
 
-static double number(const json_t *object, const char *key)
+// The lock is held. Ctrl+C ends the process, so this returns only if nobody reads the output any more.
+static void watch(void)
 {
-    double value = json_number_value(json_object_get(object, key));
-    return GREATER(0, LESSER(value, 1e18));
-}
-
-static struct phrase measure(const json_t *object, const char *key, const char *unit)
-{
-    struct phrase phrase = {"-"};
-    if (json_is_number(json_object_get(object, key)))
-        snprintf(phrase.text, sizeof phrase.text, "%.0f%s", number(object, key), unit);
-    return phrase;
-}
-
-// The unit decides, since a newer miner may run an algorithm that this one does not know.
-static struct phrase rate(const json_t *page, const json_t *object, const char *key)
-{
-    const char *alike = strcmp(words(page, "unit").text, "H/s") == 0 ? "sha256d" : "beamhash3";
-    return rate_text(algo_find(alike), number(object, key));
-}
-
-#define ROW "%-7s %-12s %-9s %13s %5s %6s %4s %8s %8s %5s %7s  %s"
-
-static void print_row(const json_t *page, const json_t *object, const char *label)
-{
-    const json_t *shares = json_object_get(object, "shares");
-    printf(ROW, label, words(object, "pci").text, words(object, "state").text,
-           rate(page, object, "rate").text, measure(object, "celsius", " C").text,
-           measure(object, "watts", " W").text, measure(object, "fan_percent", "%").text,
-           measure(shares, "accepted", "").text, measure(shares, "rejected", "").text,
-           measure(shares, "stale", "").text, measure(object, "invalid", "").text,
-           words(object, "name").text);
-    if (number(object, "benched_seconds") > 0)
-        printf(" (sits out for %s more)", duration_text(number(object, "benched_seconds")).text);
-    putchar('\n');
-}
-
-static void print_table(const json_t *page)
-{
-    const json_t *pool = json_object_get(page, "pool"), *devices = json_object_get(page, "devices");
-    printf("adit %s, %s, up %s: %s\n", words(page, "version").text, words(page, "algo").text,
-           duration_text(number(page, "uptime_seconds")).text,
-           json_is_true(json_object_get(page, "healthy")) ? "mining" : words(page, "problem").text);
-    printf("pool %.0f: %s port %.0f, %s, difficulty %.6g; accepted shares imply %s\n\n",
-           number(pool, "index") + 1, words(pool, "host").text, number(pool, "port"),
-           json_is_true(json_object_get(pool, "tls")) ? "TLS" : "no TLS", number(pool, "difficulty"),
-           rate(page, page, "accepted_rate").text);
-    printf(ROW "\n", "DEVICE", "PCI", "STATE", "RATE", "TEMP", "POWER", "FAN", "ACCEPTED", "REJECTED",
-           "STALE", "INVALID", "NAME");
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        print_row(page, json_array_get(devices, i), words(json_array_get(devices, i), "label").text);
-    print_row(page, page, "total");
+    double end = clock_now() + watch_seconds;
+    while (farm.tried < farm.count && clock_now() < end)
+        wait_at_most(&farm.changed, &farm.lock, end - clock_now());
+    for (show(); !ferror(stdout); show())
+        wait_until(clock_now() + watch_seconds);
 }
 
 int command_status(const struct config *config)
 {
-    struct error error;
-    char address[ADDRESS_TEXT_SIZE];
-    json_t *page = fetch(config, address_format(address, &config->api), &error);
-    if (!page) {
-        log_error(
-            "no status from %s: %s; the miner must run with --api, and `adit status` needs the same --api "
-            "or -c",
-            address, error.text);
-        return EXIT_FAILED;
+    farm.config = config;
+    for (size_t i = 0; i < config->rig_count; i++)
+        add_rig(&config->rigs[i]);
+    if (!config->rig_count)
+        add_rig(&config->api);
+    lock_init(&farm.lock, &farm.changed);
+    for (struct rig *rig = farm.rigs; rig < farm.rigs + farm.count; rig++)
+        thread_start(&rig->thread, ask_rig, rig);
+
+    uv_mutex_lock(&farm.lock);
+    if (config->watch) {
+        watch();
+    } else {
+        while (farm.tried < farm.count)
+            uv_cond_wait(&farm.changed, &farm.lock);
+        show();
     }
-    if (config->json)
-        print_json(json_incref(page));
-    else
-        print_table(page);
-    json_decref(page);
-    return EXIT_DONE;
+    farm.stopping = true;
+    uv_cond_broadcast(&farm.changed);
+    uv_mutex_unlock(&farm.lock);
+
+    int status = EXIT_DONE;
+    for (struct rig *rig = farm.rigs; rig < farm.rigs + farm.count; rig++) {
+        uv_thread_join(&rig->thread);
+        if (!rig->status)
+            status = EXIT_FAILED;
+        json_decref(rig->status);
+    }
+    lock_destroy(&farm.lock, &farm.changed);
+    return status;
 }

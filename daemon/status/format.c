@@ -10,13 +10,17 @@ const char *rate_unit(const struct algo *algo)
 
 struct phrase rate_text(const struct algo *algo, double rate)
 {
+    return rate_text_in(rate_unit(algo), rate);
+}
+
+struct phrase rate_text_in(const char *unit, double rate)
+{
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     size_t power = 0;
-    for (; algo_is_hash_search(algo) && rate >= 1000 && power + 1 < COUNT_OF(prefixes); power++)
+    for (; strcmp(unit, "H/s") == 0 && rate >= 1000 && power + 1 < COUNT_OF(prefixes); power++)
         rate /= 1000;
     struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f %s%s", rate < 100 ? 2 : 1, rate, prefixes[power],
-             rate_unit(algo));
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s%.8s", rate < 100 ? 2 : 1, rate, prefixes[power], unit);
     return phrase;
 }
 

@@ -16,6 +16,7 @@ const char *rate_unit(const struct algo *algo);
 
 // "7.21 GH/s" or "227.4 sol/s".
 struct phrase rate_text(const struct algo *algo, double rate);
+struct phrase rate_text_in(const char *unit, double rate);
 
 // "42 s", "17 min", "3 h 05 min" or "2 d 7 h".
 struct phrase duration_text(double seconds);

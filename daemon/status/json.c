@@ -40,6 +40,17 @@ static json_t *object(const struct field *fields)
 }
 #define OBJECT(...) object((const struct field[]){__VA_ARGS__, {NULL, NULL}})
 
+static json_t *throttles_json(const struct reading *reading)
+{
+    if (!reading->tells_throttles)
+        return json_null();
+    json_t *names = must(json_array());
+    for (enum throttle throttle = 0; throttle < THROTTLES; throttle++)
+        if (reading->throttles >> throttle & 1)
+            json_array_append_new(names, words(throttle_name(throttle)));
+    return names;
+}
+
 // clang-format off
 static json_t *shares_json(const struct share_counts *shares)
 {
@@ -87,7 +98,16 @@ json_t *device_json(const struct device_snapshot *device)
                   {"celsius", figure(reading->celsius)},
                   {"temperature_limit_unenforced", json_boolean(device->limit_unenforced)},
                   {"watts", figure(reading->watts)},
-                  {"fan_percent", figure(reading->fan_percent)});
+                  {"fan_percent", figure(reading->fan_percent)},
+                  {"memory_celsius", figure(reading->memory_celsius)},
+                  {"junction_celsius", figure(reading->junction_celsius)},
+                  {"core_mhz", figure(reading->core_mhz)},
+                  {"memory_mhz", figure(reading->memory_mhz)},
+                  {"power_limit_watts", figure(reading->power_limit_watts)},
+                  {"pcie_generation", figure(reading->pcie_generation)},
+                  {"pcie_lanes", figure(reading->pcie_lanes)},
+                  {"throttle_reasons", throttles_json(reading)},
+                  {"throttled", json_boolean(snapshot_is_throttled(device))});
 }
 
 json_t *snapshot_json(const struct snapshot *snapshot, double age)
@@ -98,6 +118,7 @@ json_t *snapshot_json(const struct snapshot *snapshot, double age)
     const char *problem = snapshot_problem(snapshot, age);
     return OBJECT({"version", words(snapshot->version)},
                   {"commit", words(snapshot->commit)},
+                  {"driver", words(snapshot->driver)},
                   {"rig", words(snapshot->rig)},
                   {"healthy", json_boolean(!problem)},
                   {"problem", words(problem)},

@@ -5,28 +5,6 @@
 #include "daemon/status/format.h"
 #include "daemon/status/json.h"
 #include "daemon/system/log.h"
-#include "version.h"
-
-static const char *describe_tls(const struct tls_settings *tls)
-{
-    return !tls->enabled ? "no TLS" : tls->insecure ? "TLS, not verified" : "TLS";
-}
-
-void log_report_banner(const struct config *config, const struct device_list *list)
-{
-    const struct stratum_settings *settings = &config->stratum;
-    log_info("adit %s (%s) mining %s", ADIT_VERSION, ADIT_COMMIT,
-             settings->follows_height ? "Beam" : settings->algo->title);
-    for (size_t i = 0; i < list->count; i++)
-        if (!list->missing[i])
-            log_info("%s: %s, %zu MiB", device_title(&list->devices[i]).text, list->devices[i].name,
-                     list->devices[i].memory_bytes / MIB);
-    for (size_t i = 0; i < settings->pool_count; i++) {
-        char address[ADDRESS_TEXT_SIZE], user[SHOWN_USER_SIZE];
-        log_info("pool %zu: %s, %s, user %s", i + 1, address_format(address, &settings->pools[i].address),
-                 describe_tls(&settings->pools[i].tls), config_shown_user(config, i, user));
-    }
-}
 
 void log_report_job(const struct job *job, bool is_news)
 {
@@ -113,12 +91,31 @@ void log_report_summary(const struct snapshot *snapshot, char text[REPORT_SIZE])
         if (snapshot->devices[i].state > WORKER_MINING) {
             text_append(text, REPORT_SIZE, "; %s ", snapshot->devices[i].label);
             append_state(text, &snapshot->devices[i]);
+        } else if (snapshot_is_throttled(&snapshot->devices[i])) {
+            text_append(text, REPORT_SIZE, "; %s throttled", snapshot->devices[i].label);
         }
 }
 
 // `format` takes the value. Nothing is added for one that is not known.
 #define APPEND_KNOWN(text, format, value)                                                                    \
     (isnan(value) ? (void)0 : text_append(text, REPORT_SIZE, format, value))
+
+static void append_throttles(char text[REPORT_SIZE], const struct device_snapshot *device)
+{
+    static const char *const causes[THROTTLES] = {
+        [THROTTLE_POWER_LIMIT] = "the power limit",
+        [THROTTLE_CLOCK_SETTING] = "a clock setting",
+        [THROTTLE_TEMPERATURE] = "heat",
+        [THROTTLE_POWER_BRAKE] = "the power supply",
+        [THROTTLE_HARDWARE] = "a hardware slowdown",
+    };
+    const char *lead = ", limited by";
+    for (enum throttle throttle = 0; throttle < THROTTLES && device->state == WORKER_MINING; throttle++)
+        if (device->reading.throttles >> throttle & 1) {
+            text_append(text, REPORT_SIZE, "%s %s", lead, causes[throttle]);
+            lead = " and";
+        }
+}
 
 static void report_device(const struct algo *algo, const struct device_snapshot *device)
 {
@@ -131,6 +128,10 @@ static void report_device(const struct algo *algo, const struct device_snapshot 
     APPEND_KNOWN(text, ", %.0f C", reading->celsius);
     APPEND_KNOWN(text, ", fan %.0f%%", reading->fan_percent);
     append_power(text, algo, reading->watts, device->state == WORKER_MINING ? device->rate_per_watt : NAN);
+    APPEND_KNOWN(text, ", core %.0f MHz", reading->core_mhz);
+    APPEND_KNOWN(text, ", memory %.0f MHz", reading->memory_mhz);
+    APPEND_KNOWN(text, ", memory %.0f C", reading->memory_celsius);
+    append_throttles(text, device);
     append_counts(text, &device->shares, device->invalid);
     if (*device->reason)
         text_append(text, sizeof text, "; %s", device->reason);

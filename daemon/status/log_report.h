@@ -1,13 +1,9 @@
-// What the log says about the miner's work: the banner at the start, each share, and the regular report.
+// What the log says about the miner's work: each job, each share, and the regular report.
 #pragma once
 
-#include "daemon/device_selection.h"
 #include "daemon/status/snapshot.h"
 
 enum { REPORT_SIZE = 1536 };
-
-// The version, the devices and the pools.
-void log_report_banner(const struct config *config, const struct device_list *list);
 
 void log_report_job(const struct job *job, bool is_news);
 void log_report_share(const char *device, const struct verdict *verdict);

@@ -66,8 +66,9 @@ static void write_rig(struct page *page, double age)
 {
     const struct snapshot *snapshot = page->snapshot;
     begin(page, "gauge", "info", "The rig, its software and what it mines; the unit is that of every rate.");
-    SAMPLE(page, 1, "version", snapshot->version, "commit", snapshot->commit, "rig", snapshot->rig, "coin",
-           snapshot->coin, "algo", snapshot->algo->name, "unit", rate_unit(snapshot->algo));
+    SAMPLE(page, 1, "version", snapshot->version, "commit", snapshot->commit, "driver", snapshot->driver,
+           "rig", snapshot->rig, "coin", snapshot->coin, "algo", snapshot->algo->name, "unit",
+           rate_unit(snapshot->algo));
     write_single(page, "gauge", "healthy", "1 while there is a job and a device that works on it.",
                  !snapshot_problem(snapshot, age));
     write_single(page, "gauge", "uptime_seconds", "Time since the start.", snapshot->uptime);
@@ -102,7 +103,7 @@ static void write_pool(struct page *page)
                  pool->round_trip);
 }
 
-// For write_devices, with `value` an expression in `device`.
+// Writes a sample for each device from `first` to `end`. `value` is an expression in `device`.
 #define DEVICE_METRIC(page, type, metric, help, value)                                                       \
     do {                                                                                                     \
         begin(page, type, "device_" metric, help);                                                           \
@@ -140,6 +141,12 @@ static void write_devices(struct page *page)
     DEVICE_METRIC(page, "gauge", "benched_seconds", "Time until a benched card is tried again.",
                   device->benched_seconds);
     DEVICE_METRIC(page, "gauge", "memory_bytes", "Memory that the solver holds.", device->memory_bytes);
+}
+
+static void write_sensors(struct page *page)
+{
+    const struct device_snapshot *first = page->snapshot->devices,
+                                 *end = first + page->snapshot->device_count;
     DEVICE_METRIC(page, "gauge", "temperature_celsius", "The GPU's temperature.", device->reading.celsius);
     DEVICE_METRIC(page, "gauge", "temperature_limit_unenforced",
                   "1 while the operator has set a temperature limit and the sensor cannot be read.",
@@ -147,6 +154,25 @@ static void write_devices(struct page *page)
     DEVICE_METRIC(page, "gauge", "power_watts", "The card's power draw.", device->reading.watts);
     DEVICE_METRIC(page, "gauge", "fan_ratio", "The fan's speed; 1 is full.",
                   device->reading.fan_percent / 100);
+    DEVICE_METRIC(page, "gauge", "memory_temperature_celsius", "The temperature of the card's memory.",
+                  device->reading.memory_celsius);
+    DEVICE_METRIC(page, "gauge", "junction_temperature_celsius", "The temperature of the GPU's hottest spot.",
+                  device->reading.junction_celsius);
+    DEVICE_METRIC(page, "gauge", "core_clock_hertz", "The GPU's clock.", device->reading.core_mhz * 1e6);
+    DEVICE_METRIC(page, "gauge", "memory_clock_hertz", "The memory's clock.",
+                  device->reading.memory_mhz * 1e6);
+    DEVICE_METRIC(page, "gauge", "power_limit_watts", "The power limit in force.",
+                  device->reading.power_limit_watts);
+    DEVICE_METRIC(page, "gauge", "pcie_generation", "The generation of the PCIe link.",
+                  device->reading.pcie_generation);
+    DEVICE_METRIC(page, "gauge", "pcie_lanes", "The width of the PCIe link.", device->reading.pcie_lanes);
+    DEVICE_METRIC(page, "gauge", "throttled", "1 while heat or the power supply slows a card that mines.",
+                  snapshot_is_throttled(device));
+    begin(page, "gauge", "device_throttle_reason", "1 for each reason why the driver holds the clocks down.");
+    for (const struct device_snapshot *device = first; device < end; device++)
+        for (enum throttle throttle = 0; throttle < THROTTLES && device->reading.tells_throttles; throttle++)
+            SAMPLE(page, device->reading.throttles >> throttle & 1, "device", device->label, "reason",
+                   throttle_name(throttle));
 }
 
 void prometheus_write(const struct snapshot *snapshot, double age, FILE *out)
@@ -155,4 +181,5 @@ void prometheus_write(const struct snapshot *snapshot, double age, FILE *out)
     write_rig(&page, age);
     write_pool(&page);
     write_devices(&page);
+    write_sensors(&page);
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "daemon/status/format.h"
 #include "daemon/workers/supervisor.h"
 #include "gpu/base/clock.h"
 #include "version.h"
@@ -78,6 +79,17 @@ static void name_rig(char *name, size_t size, const struct config *config)
         name[strcspn(name, ".")] = '\0';
 }
 
+static void name_drivers(struct snapshot *snapshot)
+{
+    char *names = snapshot->driver;
+    *names = '\0';
+    for (size_t i = 0; i < snapshot->device_count; i++) {
+        const char *name = snapshot->devices[i].reading.driver;
+        if (!strstr(names, name))
+            text_append(names, sizeof snapshot->driver, "%s%s", *names ? ", " : "", name);
+    }
+}
+
 void snapshot_take(struct snapshot *snapshot, const struct supervisor *supervisor,
                    const struct pool_stats *stats, struct client_state pools)
 {
@@ -86,6 +98,7 @@ void snapshot_take(struct snapshot *snapshot, const struct supervisor *superviso
     snapshot->version = ADIT_VERSION;
     snapshot->commit = ADIT_COMMIT;
     name_rig(snapshot->rig, sizeof snapshot->rig, config);
+    snprintf(snapshot->coin, sizeof snapshot->coin, "%s", config->coin);
     snapshot->algo = stats->algo;
     snapshot->accepted_rate = pool_stats_rate(stats, clock_now());
     snapshot->accepted_hour_rate = pool_stats_hour_rate(stats, clock_now());
@@ -102,6 +115,7 @@ void snapshot_take(struct snapshot *snapshot, const struct supervisor *superviso
         .round_trip = stats->round_trip,
     };
     describe_devices(snapshot, supervisor);
+    name_drivers(snapshot);
 }
 
 const char *snapshot_problem(const struct snapshot *snapshot, double age)
@@ -114,4 +128,20 @@ const char *snapshot_problem(const struct snapshot *snapshot, double age)
         if (snapshot->devices[i].state == WORKER_MINING || snapshot->devices[i].state == WORKER_PREPARING)
             return NULL;
     return "no device is mining";
+}
+
+const char *throttle_name(enum throttle throttle)
+{
+    static const char *const names[THROTTLES] = {
+        [THROTTLE_POWER_LIMIT] = "power_limit", [THROTTLE_CLOCK_SETTING] = "clock_setting",
+        [THROTTLE_TEMPERATURE] = "temperature", [THROTTLE_POWER_BRAKE] = "power_brake",
+        [THROTTLE_HARDWARE] = "hardware",
+    };
+    return names[throttle];
+}
+
+bool snapshot_is_throttled(const struct device_snapshot *device)
+{
+    unsigned chosen = 1U << THROTTLE_POWER_LIMIT | 1U << THROTTLE_CLOCK_SETTING;
+    return device->state == WORKER_MINING && (device->reading.throttles & ~chosen);
 }

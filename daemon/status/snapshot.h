@@ -44,6 +44,7 @@ struct snapshot {
     const char *version, *commit;
     char rig[128];           // the first pool's worker name, or else the short host name
     char coin[16];           // empty if not known
+    char driver[192];        // the cards' drivers, with their versions; empty if not known
     const struct algo *algo; // the current job's, or else the configured one
     double uptime;           // seconds
 
@@ -70,3 +71,10 @@ void snapshot_take(struct snapshot *snapshot, const struct supervisor *superviso
 
 // Why the rig is not earning, or NULL if it is. `age` is the snapshot's, in seconds.
 const char *snapshot_problem(const struct snapshot *snapshot, double age);
+
+// The word for a throttle reason, in JSON and in the metrics.
+const char *throttle_name(enum throttle throttle);
+
+// Whether the device mines, but heat or its power supply holds it back. A power limit and a clock setting do
+// not count, since miners choose those.
+bool snapshot_is_throttled(const struct device_snapshot *device);

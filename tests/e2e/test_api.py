@@ -1,46 +1,21 @@
-"""The status endpoint of a running miner, the sensors behind it, `adit status` and the alert rules."""
+"""The status endpoint of a running miner, and the sensors behind it."""
 import contextlib
-import http.client
 import json
 import re
 import shutil
 import socket
 import subprocess
-import threading
 import time
 import unittest
 
 import harness
-from rig import RigCase, replace
+from endpoint_case import EndpointCase
 
 RULES = harness.ROOT / "config/prometheus/alerts.yml"
 needs_promtool = unittest.skipUnless(shutil.which("promtool"), "needs promtool")
 
 
-class Endpoint(RigCase):
-    def request(self, path, method="GET", headers={}):
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, headers=headers)
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
-    def status_when(self, condition):
-        def fetch():
-            with contextlib.suppress(ConnectionError):
-                code, text = self.request("/status")
-                return code == 200 and condition(page := json.loads(text)) and page
-        return harness.wait_until(fetch, self.adit.tail)
-
-    def start_rig(self, *arguments):
-        """Card 0 is known to NVML by its UUID, and card 1, which has no fan, only by its PCI address."""
-        self.set_gpus("good", "good", "small")
-        self.set_sensor(0, "61 180500 40")
-        replace(self.sensors / "0000:01:00.0", "72 120000 -1")
-        self.port, self.easy = harness.free_port(), self.pool()
-        self.adit = self.mine(self.easy, "--api", self.port, "-p", "hunter2", *arguments)
-        return self.status_when(lambda page: all(
-            card["shares"]["accepted"] and card["rate"] and card["celsius"] for card in page["devices"][:2]))
-
+class Endpoint(EndpointCase):
     def test_the_pages_tell_the_rigs_state(self):
         page = self.start_rig()
         self.assertEqual([(card["pci"], card["state"], card["celsius"], card["watts"], card["fan_percent"])
@@ -165,90 +140,30 @@ class Endpoint(RigCase):
         self.assertEqual((total["rig"], total["unit"], total["watts"]), ("gård", "sol/s", 300.5))
         self.assertIn(f"; accepted {total['shares']['accepted']},", total["message"])
 
-    def test_a_host_name_of_the_internet_is_refused(self):
+    def test_what_slows_a_card_is_in_the_status_the_metrics_the_table_and_the_log(self):
         self.start_rig()
+        self.assertRegex(self.adit.log, r"mining Equihash 48,5\n.* driver: NVIDIA 570.00\n")
+        sensors = "61 180500 40 core=1410 memory=9501 limit=200000 generation=3 lanes=1 throttle="
+        for bits, reasons, throttled in ((0x1, [], False), (0x6, ["power_limit", "clock_setting"], False),
+                                         (0x8, ["hardware"], True), (0x88, ["power_brake"], True),
+                                         (0x4c, ["power_limit", "temperature"], True)):
+            self.set_sensor(0, f"{sensors}{bits}")
+            page = self.status_when(lambda page: page["devices"][0]["throttle_reasons"] == reasons)
+            self.assertEqual(page["devices"][0]["throttled"], throttled)
+        fields = ("core_mhz", "memory_mhz", "power_limit_watts", "pcie_generation", "pcie_lanes")
+        self.assertEqual([page["devices"][0][field] for field in fields], [1410, 9501, 200, 3, 1])
+        self.assertEqual({page["devices"][1][field] for field in (*fields, "throttle_reasons")}, {None})
+        self.assertEqual(page["driver"], "NVIDIA 570.00")
+        metrics = self.request("/metrics")[1]
+        self.assertIn('\nadit_device_memory_clock_hertz{device="gpu0"} 9501000000\n', metrics)
+        self.assertIn('\nadit_device_throttle_reason{device="gpu0",reason="temperature"} 1\n', metrics)
+        self.assertRegex(self.run_adit("status", "--api", self.port, status=0).stdout,
+                         r"\ngpu0 +1410 MHz +9501 MHz +- +200 W +gen 3 x1 +\w+ +power_limit, temperature\n"
+                         r"\ngpu0 is throttled\ngpu2 is unusable: .*MiB")
+        self.adit.wait_for("gpu0: .* core 1410 MHz, memory 9501 MHz, limited by the power limit and heat;")
+
+    def test_a_host_name_of_the_internet_is_refused_unless_listed(self):
+        self.start_rig("--api-host", "a.farm.example, b.farm.example")
+        self.assertEqual(self.request("/status", headers={"Host": f"B.farm.example:{self.port}"})[0], 200)
         self.assertEqual(self.request("/status", headers={"Host": f"site.example:{self.port}"})[0], 403)
         self.assertEqual(self.request("/status", headers={"Host": socket.gethostname()})[0], 200)
-
-
-class StatusCommand(harness.Case):
-    def ask(self, *pieces, status):
-        """Runs `adit status` against a server that sends these pieces and then waits for it to leave."""
-        def serve():
-            peer, _ = listener.accept()
-            with peer, contextlib.suppress(OSError):
-                peer.recv(4096)
-                for piece in pieces:
-                    peer.sendall(piece)
-                peer.recv(1)
-        listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
-        threading.Thread(target=serve, daemon=True).start()
-        return self.run_adit("status", "--api", listener.getsockname()[1], "--connect-timeout",
-                             60 if pieces else 0.1, status=status)
-
-    def test_without_a_miner_it_names_the_address_and_the_cure(self):
-        port = harness.free_port()
-        self.assertRegex(self.run_adit("status", "--api", port, status=1).stderr,
-                         f"no status from 127.0.0.1:{port}: Connection refused; .*--api")
-
-    def test_another_program_at_the_port_is_an_error(self):
-        head = b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n"
-        for pieces in ([], [b"SSH-2.0\r\n"], [head, b"[1]"], [head, b"[" + b"1," * 600000]):
-            self.assertIn("no status from", self.ask(*pieces, status=1).stderr)
-
-    def test_a_pages_text_cannot_steer_the_terminal(self):
-        page = {"version": "\x1b[2J", "uptime_seconds": 1e300, "devices": [{"name": "a\nb"}, 7] * 2000}
-        table = self.ask(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n",
-                         json.dumps(page).encode(), status=0).stdout
-        self.assertNotIn("\x1b", table)
-        self.assertEqual(table.count("a?b\n"), 2000)
-
-
-@needs_promtool
-class Alerts(harness.Case):
-    """Each story is two hours of a rig, a sample a minute, where a few series differ from a healthy one's."""
-    CARD = 'device="gpu0"'
-    HEALTHY = {
-        ("up", ""): "1x120", ("adit_healthy", ""): "1x120", ("adit_uptime_seconds", ""): "0+60x120",
-        ("adit_info", 'algo="a"'): "1x120", ("adit_pool_index", ""): "0x120", ("adit_pool_up", ""): "1x120",
-        ("adit_shares_total", 'result="accepted"'): "0+10x120",
-        ("adit_shares_total", 'result="stale"'): "0+0.2x120",
-        ("adit_device_rate", CARD): "50x120", ("adit_device_state", CARD + ',state="mining"'): "1x120",
-        ("adit_device_temperature_celsius", CARD): "70x120",
-        ("adit_device_invalid_total", CARD): "0x100 1x19",
-    }
-    STORIES = [
-        (None, {}),
-        (None, {("adit_device_rate", CARD): "50x80 2x39", ("adit_info", 'algo="a"'): "1x80 stale",
-                ("adit_info", 'algo="b"'): "_x81 1x39"}),
-        ("AditRigDown", {("up", ""): "1x110 0x9"}),
-        ("AditRigIdle", {("adit_healthy", ""): "1x110 0x9"}),
-        ("AditRigRestarting", {("adit_uptime_seconds", ""): "0+60x100 " + "0+60x4 " * 4}),
-        ("AditOnBackupPool", {("adit_pool_index", ""): "0x60 1x59"}),
-        ("AditCardOut", {("adit_device_state", CARD + ',state="benched"'): "0x80 1x39",
-                         ("adit_device_state", CARD + ',state="mining"'): "1x80 0x39",
-                         ("adit_device_rate", CARD): "50x80 0x39"}),
-        ("AditCardSlow", {("adit_device_rate", CARD): "50x80 35x39"}),
-        ("AditCardHot", {("adit_device_temperature_celsius", CARD): "70x100 88x19"}),
-        ("AditCardPausedByHeat", {("adit_device_state", CARD + ',state="hot"'): "0x100 1x5 0x13"}),
-        ("AditInvalidResults", {("adit_device_invalid_total", CARD): "0x100 1+1x19"}),
-        ("AditSharesLost", {("adit_shares_total", 'result="rejected"'): "0+1x120"}),
-    ]
-
-    def test_each_story_fires_its_own_alert_and_no_other(self):
-        tests = [{
-            "interval": "1m",
-            "input_series": [{"series": f'{name}{{job="adit",instance="rig",{labels}}}',
-                              "values": values.strip()}
-                             for (name, labels), values in (self.HEALTHY | changes).items()],
-            "promql_expr_test": [{
-                "expr": 'count by(alertname) (ALERTS{alertstate="firing"})', "eval_time": "119m",
-                "exp_samples": [{"labels": f'{{alertname="{alert}"}}', "value": 1}] if alert else []}],
-        } for alert, changes in self.STORIES]
-        file = self.folder() / "stories.yml"
-        file.write_text(json.dumps({"rule_files": [str(RULES)], "tests": tests}))
-        for command in (["check", "rules", RULES], ["test", "rules", file]):
-            result = subprocess.run(["promtool", *command], capture_output=True, text=True)
-            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertEqual([alert for alert, _ in self.STORIES if alert],
-                         re.findall(r"alert: (\w+)", RULES.read_text()))

@@ -1,7 +1,9 @@
 """The DAG simulator, on the card that tests/standins/dag_trial.c describes."""
 import csv
 import re
+import subprocess
 
+import harness
 from rig import RigCase
 
 
@@ -38,7 +40,13 @@ class Dagsim(RigCase):
         self.assertIn("Etchash fits at no epoch.", self.dagsim("-d", 1))
 
     def test_the_csv_has_points_and_commas_in_any_locale(self):
-        self.env["LC_ALL"] = "de_DE.UTF-8"
+        # The test makes its own locale, since one that is not installed would change nothing.
+        source = self.home / "comma.txt"
+        source.write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
+        subprocess.run(["localedef", "--force", "--quiet", "-i", source, self.home / "comma"])
+        self.env |= {"LOCPATH": self.home, "LC_ALL": "comma"}
+        self.assertEqual(subprocess.check_output(["printf", "%.1f", "1"], env=harness.environment(self.env)),
+                         b"1,0")
         path = self.home / "dag.csv"
         self.dagsim("--from", 1024, "--to", 4096, "--step", 3072, "--chunk", 1024, "--csv", path)
         self.assertEqual(list(csv.reader(path.read_text().splitlines())),

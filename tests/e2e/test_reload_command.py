@@ -84,3 +84,13 @@ class ReloadCommand(RigCase):
                   f"s.connect('\\0adit/reload/{self.adit.process.pid}'); print(s.recv(4096))")
         self.assertIn("only root", subprocess.check_output([sys.executable, "-c", script], text=True))
         self.assertNotIn("reload", self.adit.log)
+
+    def test_only_the_settings_that_were_checked_are_used(self):
+        """The file is whole for one reading, and half saved from then on."""
+        self.hold_up_the_next_reading()
+        self.adit.signal(signal.SIGHUP)
+        with open(self.file, "w") as pipe:
+            replace(self.file, "algo = equi")
+            pipe.write(self.settings("new", "devices = 1"))
+        self.adit.wait_for("gpu1: share accepted")
+        self.wait_for_wallets("old", "new")

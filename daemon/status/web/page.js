@@ -58,7 +58,7 @@ function deviceBadge(device) {
     return ["bad", device.state];
   if (device.state !== "mining")
     return [device.state === "hot" ? "warn" : "", device.state];
-  if (unwantedThrottles(device).length)
+  if (device.throttled)
     return ["warn", "throttled"];
   return device.slow ? ["warn", "slow"] : ["good", "mining"];
 }
@@ -70,7 +70,7 @@ function* deviceProblems(device) {
     const wait = device.benched_seconds ? ` for ${durationText(device.benched_seconds)} more` : "";
     yield [severity, joined([`${label} is ${state === "hot" ? "paused to cool" : state}${wait}`, device.reason], ": ")];
   }
-  if (state === "mining" && unwantedThrottles(device).length)
+  if (device.throttled)
     yield ["warn", `${label} is slowed by ${throttleText(unwantedThrottles(device))}`];
   if (device.slow)
     yield ["warn", `${label} is far slower than the other cards of its model`];

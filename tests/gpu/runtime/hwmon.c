@@ -37,6 +37,24 @@ START_TEST(the_drivers_units_become_degrees_watts_and_percent)
 }
 END_TEST
 
+START_TEST(the_clocks_the_limit_and_the_link_in_use_are_read)
+{
+    struct reading reading;
+    struct error error;
+    read_files(
+        "echo 2105000000 >freq1_input; echo 1000000000 >freq2_input; echo 186000000 >power1_cap; cd ../..;"
+        "printf '0: 2.5GT/s, x8 310Mhz \\n1: 5.0GT/s, x1 619Mhz *\\n2: 16.0GT/s, x16\\n' >pp_dpm_pcie;"
+        "mkdir -p driver/module; echo 6.7.0 >driver/module/version",
+        &reading, &error);
+    ck_assert(reading.core_mhz == 2105 && reading.memory_mhz == 1000 && reading.power_limit_watts == 186);
+    ck_assert(reading.pcie_generation == 2 && reading.pcie_lanes == 1);
+    ck_assert_str_eq(reading.driver, "amdgpu 6.7.0");
+    read_files("echo '1: 16.0GT/s, x16 *' >../../pp_dpm_pcie", &reading, &error);
+    ck_assert(reading.pcie_generation == 4 && reading.pcie_lanes == 16 && !reading.tells_throttles);
+    ck_assert_ptr_nonnull(strstr(reading.driver, "amdgpu of Linux "));
+}
+END_TEST
+
 START_TEST(what_a_card_lacks_is_unknown)
 {
     struct reading reading;
@@ -62,5 +80,6 @@ START_TEST(a_temperature_that_cannot_be_read_is_an_error_with_its_cause)
 }
 END_TEST
 
-SUITE("hwmon", the_drivers_units_become_degrees_watts_and_percent, what_a_card_lacks_is_unknown,
+SUITE("hwmon", the_drivers_units_become_degrees_watts_and_percent,
+      the_clocks_the_limit_and_the_link_in_use_are_read, what_a_card_lacks_is_unknown,
       a_temperature_that_cannot_be_read_is_an_error_with_its_cause)
