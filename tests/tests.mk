@@ -12,7 +12,7 @@ VECTOR_TESTS := $(call objects,tests/gpu/fixtures.c tests/stratum/script.c $(wil
 CHECK_LIBS = $(shell pkg-config --libs check)
 TEST_ENVIRONMENT := ADIT_BUILD=$(abspath $(BUILD)) ADIT_SHARED=$(ADIT_SHARED) PYTHONDONTWRITEBYTECODE=1
 
-.PHONY: test test-programs test-packages judge vectors fuzz lint tidy format
+.PHONY: test test-programs test-monitoring test-packages judge vectors fuzz lint tidy format
 
 test-programs: $(addprefix $(BUILD)/,adit adit-standin adit-emulated unit-tests layout-tests kernel-tests \
 	nvml/libnvidia-ml.so.1)
@@ -39,6 +39,12 @@ test:
 	@$(MAKE) $(JOBS) test-programs
 	@$(TEST_ENVIRONMENT) python3 tests/tally.py $(BUILD)/unit-tests $(BUILD)/layout-tests $(BUILD)/kernel-tests \
 		'python3 -m unittest discover -s tests/e2e'
+
+# The web page in Chromium, and the Grafana dashboard's queries in Prometheus.
+test-monitoring:
+	@$(NEED) --install $(NEEDS) test monitoring
+	@$(MAKE) $(JOBS) $(addprefix $(BUILD)/,adit-standin nvml/libnvidia-ml.so.1)
+	$(TEST_ENVIRONMENT) PYTHONPATH=tests/e2e python3 -m unittest discover -s tests/monitoring
 
 test-packages:
 	@$(NEED) --install $(NEEDS) test deb packages

@@ -91,7 +91,7 @@ static void name_drivers(struct snapshot *snapshot)
 }
 
 void snapshot_take(struct snapshot *snapshot, const struct supervisor *supervisor,
-                   const struct pool_stats *stats, struct client_state pools)
+                   const struct pool_stats *stats, struct failover_state pools)
 {
     const struct config *config = supervisor->config;
     const struct pool_settings *pool = &config->stratum.pools[pools.pool];

@@ -67,7 +67,7 @@ struct supervisor;
 
 // Fills in everything but `uptime` and `history`, which the caller keeps up.
 void snapshot_take(struct snapshot *snapshot, const struct supervisor *supervisor,
-                   const struct pool_stats *stats, struct client_state pools);
+                   const struct pool_stats *stats, struct failover_state pools);
 
 // Why the rig is not earning, or NULL if it is. `age` is the snapshot's, in seconds.
 const char *snapshot_problem(const struct snapshot *snapshot, double age);

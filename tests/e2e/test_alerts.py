@@ -34,6 +34,8 @@ class Alerts(harness.Case):
         ("AditCardOut", {("adit_device_state", CARD + ',state="benched"'): "0x80 1x39",
                          ("adit_device_state", CARD + ',state="mining"'): "1x80 0x39",
                          ("adit_device_rate", CARD): "50x80 0x39"}),
+        ("AditCardMissing", {("adit_device_state", CARD + ',state="lost"'): "0x80 1x39"}),
+        ("AditCardBelowItsTwins", {("adit_device_slow", CARD): "0x100 1x19"}),
         ("AditCardSlow", {("adit_device_rate", CARD): "50x80 35x39"}),
         ("AditCardThrottled", {("adit_device_throttled", CARD): "0x100 " + "1 1 0 " * 7}),
         ("AditHeatLimitUnenforced", {("adit_device_temperature_limit_unenforced", CARD): "0x100 1x19"}),
@@ -42,6 +44,7 @@ class Alerts(harness.Case):
         ("AditInvalidResults", {("adit_device_invalid_total", CARD): "0x100 1+1x19"}),
         ("AditSharesLost", {("adit_shares_total", 'result="rejected"'): "0+1x120"}),
     ]
+    ALSO = {"AditCardMissing": ["AditCardOut"]}
 
     def test_each_story_fires_its_own_alert_and_no_other(self):
         tests = [{
@@ -51,7 +54,8 @@ class Alerts(harness.Case):
                              for (name, labels), values in (self.HEALTHY | changes).items()],
             "promql_expr_test": [{
                 "expr": 'count by(alertname) (ALERTS{alertstate="firing"})', "eval_time": "119m",
-                "exp_samples": [{"labels": f'{{alertname="{alert}"}}', "value": 1}] if alert else []}],
+                "exp_samples": [{"labels": f'{{alertname="{name}"}}', "value": 1}
+                                for name in [alert, *self.ALSO.get(alert, [])] if name]}],
         } for alert, changes in self.STORIES]
         file = self.folder() / "stories.yml"
         file.write_text(json.dumps({"rule_files": [str(RULES)], "tests": tests}))

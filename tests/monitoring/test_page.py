@@ -46,8 +46,7 @@ class Page(EndpointCase):
                          rf"(?s)[\d.]+ sol/s.*accepted\n+[1-9].*30[01] W.*{self.easy.url.split('/')[-1]}")
         self.assertRegex(self.browser.text("article"), r"(?s)^gpu0\nmining\n.*0000:00:00.0.*61 °C.*40%")
         self.assertRegex(self.browser.text("#problems"), "^gpu2 is unusable: .*MiB")
-        self.browser.wait_for("mean ", "#chart-note")
-        self.assertGreater(self.browser.evaluate("byId('chart-area').getBoundingClientRect().height"), 40)
+        harness.wait_until(lambda: self.browser.evaluate("byId('chart-area').getBBox().height") > 20)
         asked = {event["request"]["url"] for event in self.browser.events_named("Network.requestWillBeSent")}
         self.assertEqual(asked - {"data:,"},
                          {self.url + path for path in ("", "page.css", "page.js", "status", "history")})

@@ -73,7 +73,7 @@ function* deviceProblems(device) {
   if (device.throttled)
     yield ["warn", `${label} is slowed by ${throttleText(unwantedThrottles(device))}`];
   if (device.slow)
-    yield ["warn", `${label} is far slower than the other cards of its model`];
+    yield ["warn", joined([`${label} is slow`, device.reason], ": ")];
   if (device.temperature_limit_unenforced)
     yield ["warn", `${label}'s temperature cannot be read, so its limit is not enforced`];
   if (device.invalid > 0.01 * device.solutions)
@@ -151,8 +151,7 @@ function drawChart({rates, step_seconds: step}, unit) {
   byId("chart-area").setAttribute("d", drawn ? `M${points}V100H0Z` : "");
   byId("chart-rates").replaceChildren(...spans([rateText(top, unit), rateText(top / 2, unit), "0"]));
   byId("chart-times").replaceChildren(...spans([`${durationText(rates.length * step)} ago`, "now"]));
-  byId("chart-note").textContent =
-    drawn ? `mean ${rateText(rates.reduce((sum, rate) => sum + rate) / rates.length, unit)}` : "no figures yet";
+  byId("chart-note").textContent = drawn ? "" : "no figures yet";
 }
 
 function showHealth(severity, text, title) {
