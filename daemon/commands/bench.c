@@ -1,4 +1,4 @@
-// `adit bench`: the workers of `mine` on a fixed job, with no pool.
+// `adit bench`: measures the hashrate, by running the workers of `mine` on a fixed job without a pool.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@
 enum { DEFAULT_SECONDS = 10, COINBASE_SIZE = 4 };
 
 // NVML's power is a mean over about this long, so earlier readings include the idle card.
-static const double settling_seconds = 1.5;
+static const double power_warm_up_seconds = 1.5;
 
 struct bench {
     struct supervisor *supervisor;
@@ -29,8 +29,8 @@ struct figures {
     size_t memory_bytes;
 };
 
-// Its target lets about a hit a second through, so that a hash search is checked too. More would measure the
-// host, whose check of one Ethash hit lasts as long as a GPU's search.
+// The target is set so that about one hash a second meets it, which gives the CPU some results to check. More
+// would measure the CPU, since checking one Ethash result takes as long as a GPU's whole search.
 static struct job *fixed_job(const struct config *config, const struct device_list *list)
 {
     const struct algo *algo = config->stratum.algo;
@@ -41,7 +41,7 @@ static struct job *fixed_job(const struct config *config, const struct device_li
         puzzle_set_height(&job->puzzle, config->height, &(struct error){0}); // the config has checked it
     if (*config->stratum.personal)
         memcpy(job->puzzle.personal, config->stratum.personal, sizeof job->puzzle.personal);
-    if (algo->protocol == PROTOCOL_BITCOIN) // a GPU spends the header's own nonces within a second
+    if (algo->protocol == PROTOCOL_BITCOIN) // a GPU uses up the header's 32-bit nonce within a second
         job->coinbase = (struct coinbase){.bytes = must(calloc(1, COINBASE_SIZE)),
                                           .size = COINBASE_SIZE,
                                           .extranonce2_size = COINBASE_SIZE};
@@ -79,7 +79,7 @@ static void on_tick(void *context)
     struct bench *bench = context;
     struct figures sum = add_up(bench->supervisor->slots, bench->supervisor->count);
     double watts = supervisor_watts(bench->supervisor);
-    if (sum.seconds > settling_seconds && !isnan(watts)) {
+    if (sum.seconds > power_warm_up_seconds && !isnan(watts)) {
         bench->watts_sum += watts;
         bench->watts_count++;
     }
@@ -176,12 +176,12 @@ int command_bench(const struct config *config)
 
     status = supervisor_run(bench.supervisor);
     log_progress("");
-    int spoilt = explain_missing_figures(bench.supervisor);
+    int devices_status = explain_missing_figures(bench.supervisor);
     log_flush(0.2);
-    if (status == EXIT_DONE && spoilt != EXIT_DEVICE)
+    if (status == EXIT_DONE && devices_status != EXIT_DEVICE)
         status = print_result(config, &bench);
     if (status == EXIT_DONE)
-        status = spoilt;
+        status = devices_status;
     process_set_deadline(status);
     supervisor_destroy(bench.supervisor);
     return status;

@@ -9,7 +9,8 @@
 
 enum { DEFAULT_SHARES = 5, SHARES_A_SECOND = 2 };
 
-static int choose(struct config *config, struct device_list *list, struct error *error)
+// Fills in the devices and, if none was given, the algorithm. Returns an exit status.
+static int choose_work(struct config *config, struct device_list *list, struct error *error)
 {
     int status = devices_choose(config, config->stratum.algo, list, error);
     if (status == EXIT_DEVICE && !config->device_count) {
@@ -59,7 +60,7 @@ int command_demo(const struct config *given)
     config->shares = given->shares ? given->shares : DEFAULT_SHARES;
     struct device_list list;
     struct error error;
-    int status = choose(config, &list, &error);
+    int status = choose_work(config, &list, &error);
     if (status == EXIT_DONE)
         status = mine(config, &list);
     else

@@ -4,14 +4,15 @@
 
 #include "config/coins.h"
 
-bool given_size_is(const struct algo *algo, const char *option, size_t given, size_t needed,
-                   struct error *error)
+bool puzzle_args_check_size(const struct algo *algo, const char *option, size_t given, size_t needed,
+                            struct error *error)
 {
-    return given == needed ||
-           fail(error, "length: %s has %zu bytes, and %s takes %zu", option, given, algo->title, needed);
+    if (given != needed)
+        return fail(error, "length: %s has %zu bytes, and %s takes %zu", option, given, algo->title, needed);
+    return true;
 }
 
-bool given_puzzle(const struct config *config, struct puzzle *puzzle, struct error *error)
+bool puzzle_args_read(const struct config *config, struct puzzle *puzzle, struct error *error)
 {
     const struct algo *algo = config->stratum.algo;
     if (config->stratum.follows_height && config->has_height)
@@ -19,9 +20,10 @@ bool given_puzzle(const struct config *config, struct puzzle *puzzle, struct err
     *puzzle = puzzle_blank(algo);
 
     bool is_text = algo->protocol == PROTOCOL_NONE, any_header = is_text || algo->protocol == PROTOCOL_ZCASH;
-    if (!any_header && !given_size_is(algo, "--header", config->header.size, algo->header_size, error))
+    if (!any_header &&
+        !puzzle_args_check_size(algo, "--header", config->header.size, algo->header_size, error))
         return false;
-    if (!is_text && !given_size_is(algo, "--nonce", config->nonce.size, algo->nonce_size, error))
+    if (!is_text && !puzzle_args_check_size(algo, "--nonce", config->nonce.size, algo->nonce_size, error))
         return false;
     puzzle->header_size = config->header.size;
     memcpy(puzzle->header, config->header.bytes, config->header.size);

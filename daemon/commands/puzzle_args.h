@@ -4,8 +4,8 @@
 #include "config/config.h"
 
 // Fails, naming the option, for a field of the wrong size or a personalisation that is not known.
-bool given_puzzle(const struct config *config, struct puzzle *puzzle, struct error *error);
+bool puzzle_args_read(const struct config *config, struct puzzle *puzzle, struct error *error);
 
-// Fails in the same way for any option's bytes.
-bool given_size_is(const struct algo *algo, const char *option, size_t given, size_t needed,
-                   struct error *error);
+// Fails, naming the option, unless its value has the number of bytes that the algorithm needs.
+bool puzzle_args_check_size(const struct algo *algo, const char *option, size_t given, size_t needed,
+                            struct error *error);

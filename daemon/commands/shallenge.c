@@ -1,4 +1,5 @@
-// `adit shallenge`: the lowest SHA-256 of "name/nonce". Each record becomes the target of the next job.
+// `adit shallenge`: searches for the lowest SHA-256 of "name/nonce". Each record becomes the target of the
+// next job.
 #include <sodium.h>
 
 #include "daemon/commands/commands.h"
@@ -10,7 +11,7 @@
 #include "gpu/base/bytes.h"
 #include "gpu/pow/shallenge.h"
 
-// The first target passes over the records that the first moments would bring.
+// The first target takes this many hashes on average, which skips the flood of poor records at the start.
 enum { FIRST_WORK = 1 << 12 };
 
 struct contest {
@@ -22,37 +23,37 @@ struct contest {
     char string[SHALLENGE_TEXT_SIZE];
 };
 
-struct effort {
+struct totals {
     double seconds, rate;
     uint64_t hashes;
 };
 
-static struct effort effort_so_far(struct supervisor *supervisor)
+static struct totals totals_so_far(struct supervisor *supervisor)
 {
-    struct effort effort = {0};
+    struct totals totals = {0};
     supervisor_refresh(supervisor);
     for (const struct device_slot *slot = supervisor->slots; slot < supervisor->slots + supervisor->count;
          slot++) {
-        effort.seconds = GREATER(effort.seconds, slot->stats.seconds);
-        effort.hashes += slot->stats.nonces;
+        totals.seconds = GREATER(totals.seconds, slot->stats.seconds);
+        totals.hashes += slot->stats.nonces;
         if (slot->stats.seconds > 0)
-            effort.rate += (double)slot->stats.nonces / slot->stats.seconds;
+            totals.rate += (double)slot->stats.nonces / slot->stats.seconds;
     }
-    return effort;
+    return totals;
 }
 
 static void print_record(const struct contest *contest, const char *event)
 {
     char hash[HEX_SIZE(sizeof contest->hash.bytes)];
     int zeros = (int)strspn(hex_encode(hash, contest->hash.bytes, sizeof contest->hash.bytes), "0");
-    struct effort effort = effort_so_far(contest->supervisor);
+    struct totals totals = totals_so_far(contest->supervisor);
     if (contest->config->json)
         print_json(json_pack("{s:s,s:s,s:s,s:i,s:f,s:I,s:f}", "event", event, "string", contest->string,
-                             "hash", hash, "zeros", zeros, "seconds", effort.seconds, "hashes",
-                             (json_int_t)effort.hashes, "rate", effort.rate));
+                             "hash", hash, "zeros", zeros, "seconds", totals.seconds, "hashes",
+                             (json_int_t)totals.hashes, "rate", totals.rate));
     else
         printf("%-6s %s %s %2d zeros, %s\n", event, contest->string, hash, zeros,
-               rate_text(contest->start.algo, effort.rate).text);
+               rate_text(contest->start.algo, totals.rate).text);
 }
 
 static void post_target(struct contest *contest, struct hash256 target)
@@ -82,7 +83,7 @@ static void on_tick(void *context)
     double limit = contest->config->seconds;
     if (ferror(stdout)) // nobody would ever see a record
         supervisor_stop(contest->supervisor, EXIT_DONE);
-    if (limit && contest->has_record && effort_so_far(contest->supervisor).seconds >= limit)
+    if (limit && contest->has_record && totals_so_far(contest->supervisor).seconds >= limit)
         supervisor_stop(contest->supervisor, EXIT_DONE);
 }
 

@@ -1,4 +1,5 @@
-// `adit solve`: every solution of one header and nonce, in the order of their hex.
+// `adit solve`: prints every solution of one header and nonce. They are sorted, so that the output is the
+// same on any device.
 #include <stdlib.h>
 
 #include "daemon/commands/commands.h"
@@ -15,7 +16,7 @@ struct lines {
     size_t count;
 };
 
-static void keep(void *context, const struct proof *proof, const struct hash256 *hash)
+static void add_line(void *context, const struct proof *proof, const struct hash256 *hash)
 {
     (void)hash;
     struct lines *lines = context;
@@ -32,7 +33,7 @@ static int solve(struct searcher *searcher, const struct search *search, struct 
     static struct lines lines;
     struct check_result checked;
     if (!searcher_prepare(searcher, &search->puzzle, error) ||
-        !searcher_run(searcher, search, keep, &lines, &checked, error))
+        !searcher_run(searcher, search, add_line, &lines, &checked, error))
         return EXIT_DEVICE;
     qsort(lines.hex, lines.count, sizeof *lines.hex, compare_lines);
     for (size_t i = 0; i < lines.count; i++)
@@ -56,7 +57,7 @@ static int read_request(const struct config *config, struct puzzle *puzzle, stru
         fail(error, "--devices: solve takes one device");
         return EXIT_USAGE;
     }
-    if (!given_puzzle(config, puzzle, error))
+    if (!puzzle_args_read(config, puzzle, error))
         return EXIT_USAGE;
     int status = devices_choose(config, puzzle->algo, list, error);
     if (status == EXIT_DONE && list->devices[0].is_gpu && puzzle->header_size != puzzle->algo->header_size) {

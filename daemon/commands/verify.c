@@ -1,4 +1,4 @@
-// `adit verify`: the host's verdict on one proof.
+// `adit verify`: checks one proof of work on the CPU, as the miner checks each result of a GPU.
 #include "daemon/commands/commands.h"
 #include "daemon/commands/puzzle_args.h"
 #include "daemon/system/log.h"
@@ -6,19 +6,19 @@
 #include "gpu/pow/bitcoin.h"
 #include "gpu/pow/dataset.h"
 
-static int refuse(const char *reason)
+static int print_invalid(const char *reason)
 {
     printf("invalid: %s\n", reason);
     return EXIT_FAILED;
 }
 
-static int judge(const struct proof *proof)
+static int print_verdict(const struct proof *proof)
 {
     const struct algo *algo = proof->puzzle.algo;
     struct hash256 hash;
     enum flaw flaw = algo->verify(proof, &hash);
     if (flaw != FLAW_NONE)
-        return refuse(flaw_text(flaw));
+        return print_invalid(flaw_text(flaw));
 
     // Only Bitcoin's header carries a target, and without it every nonce would be valid.
     bool misses = algo->protocol == PROTOCOL_BITCOIN && !bitcoin_is_block(&proof->puzzle, &hash);
@@ -32,7 +32,7 @@ int command_verify(const struct config *config)
 {
     struct proof proof = {0};
     struct error error;
-    if (!given_puzzle(config, &proof.puzzle, &error)) {
+    if (!puzzle_args_read(config, &proof.puzzle, &error)) {
         log_error("%s", error.text);
         return EXIT_USAGE;
     }
@@ -42,8 +42,8 @@ int command_verify(const struct config *config)
                   algo_is_hash_search(algo) ? ", which is the mix hash" : "");
         return EXIT_USAGE;
     }
-    if (!given_size_is(algo, "--solution", config->solution.size, algo->solution_size, &error))
-        return refuse(error.text);
+    if (!puzzle_args_check_size(algo, "--solution", config->solution.size, algo->solution_size, &error))
+        return print_invalid(error.text);
     memcpy(proof.solution, config->solution.bytes, config->solution.size);
 
     struct dataset *dataset = NULL;
@@ -52,7 +52,7 @@ int command_verify(const struct config *config)
         return EXIT_FAILED;
     }
     proof.puzzle.dataset = dataset;
-    int status = judge(&proof);
+    int status = print_verdict(&proof);
     dataset_free(dataset);
     return status;
 }
