@@ -20,7 +20,7 @@ static const double last_verdicts_seconds = 0.7;
 
 struct miner {
     struct supervisor *supervisor;
-    struct client *client;
+    struct failover *failover;
     struct http *http;
     struct pool_stats pool_stats;
     struct snapshot snapshot;
@@ -79,21 +79,21 @@ static void on_misconfigured(void *context, const char *text)
 static void on_share(void *context, const struct share *share)
 {
     struct miner *miner = context;
-    if (miner->client)
-        client_submit(miner->client, share);
+    if (miner->failover)
+        failover_submit(miner->failover, share);
 }
 
 static void on_job_too_large(void *context, const struct job *job, const char *reason)
 {
     struct miner *miner = context;
-    failover_refuse_job(miner->client, job, reason);
+    failover_refuse_job(miner->failover, job, reason);
 }
 
 static void take_snapshot(struct miner *miner)
 {
     char summary[REPORT_SIZE];
     struct snapshot *snapshot = &miner->snapshot;
-    snapshot_take(snapshot, miner->supervisor, &miner->pool_stats, client_state(miner->client));
+    snapshot_take(snapshot, miner->supervisor, &miner->pool_stats, failover_state(miner->failover));
     snapshot->uptime = clock_now() - miner->started;
     history_add(&snapshot->history, snapshot->rate, clock_now());
     http_publish(miner->http, snapshot);
@@ -108,7 +108,7 @@ static void on_report(void *context)
     take_snapshot(miner);
     log_report_snapshot(&miner->snapshot);
     if (algo_is_hash_search(miner->snapshot.algo))
-        client_report_rate(miner->client, miner->snapshot.rate);
+        failover_report_rate(miner->failover, miner->snapshot.rate);
 }
 
 static void on_tick(void *context)
@@ -133,7 +133,7 @@ static bool apply_settings(void *context, const struct config *config, const str
     if (miner->supervisor->stopping)
         return fail(error, "the miner is stopping");
     if (!http_reconfigure(miner->http, config, error) ||
-        !client_reconfigure(miner->client, &config->stratum, error)) {
+        !failover_reconfigure(miner->failover, &config->stratum, error)) {
         http_undo_reconfigure(miner->http, old);
         return false;
     }
@@ -194,22 +194,22 @@ const struct snapshot *miner_snapshot(const struct miner *miner)
 static void finish_with_the_pools(struct miner *miner)
 {
     double end = clock_now() + last_verdicts_seconds;
-    while (client_state(miner->client).pending && clock_now() < end)
+    while (failover_state(miner->failover).pending && clock_now() < end)
         uv_run(&miner->supervisor->loop, UV_RUN_ONCE); // the supervisor's timer keeps each turn short
     take_snapshot(miner);
     log_report_snapshot(&miner->snapshot);
-    client_close(miner->client);
-    miner->client = NULL;
+    failover_close(miner->failover);
+    miner->failover = NULL;
 }
 
 int miner_run(struct miner *miner)
 {
     const struct config *config = miner->supervisor->config;
-    struct client_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
+    struct failover_events events = {on_notice, on_job, on_verdict, on_misconfigured, miner};
     struct error error;
     miner->http = http_start(config);
-    miner->client = client_start(&miner->supervisor->loop, &config->stratum, &events, &error);
-    if (miner->client) {
+    miner->failover = failover_start(&miner->supervisor->loop, &config->stratum, &events, &error);
+    if (miner->failover) {
         // systemd hears this before any pool has answered, or a pool's outage would fail the unit's start.
         sd_notify(false, "READY=1");
         take_snapshot(miner);
@@ -221,7 +221,7 @@ int miner_run(struct miner *miner)
     if (miner->reloader)
         reloader_close(miner->reloader);
     sd_notify(false, "STOPPING=1");
-    if (miner->client)
+    if (miner->failover)
         finish_with_the_pools(miner);
     return status;
 }

@@ -153,6 +153,8 @@ enum notice_level backoff_record(struct backoff *backoff, const struct session *
         return NOTICE_DEBUG;
     }
     learn_extension(backoff, session, now, &reason);
+    if (backoff->lacks_personal)
+        fail(&reason, "%s; give --pers or --coin", reason.text);
     backoff->redirects = 0;
     backoff->failures++;
 

@@ -54,12 +54,4 @@ struct failover_state failover_state(const struct failover *failover);
 // within an event. The memory is freed once the loop has closed the handles.
 void failover_close(struct failover *failover);
 
-// The former names, for callers that have not moved yet.
-#define client failover
-#define client_events failover_events
-#define client_state failover_state
-#define client_start failover_start
-#define client_reconfigure failover_reconfigure
-#define client_submit failover_submit
-#define client_report_rate failover_report_rate
-#define client_close failover_close
+#define client_state failover_state /* until daemon/status/snapshot has moved */

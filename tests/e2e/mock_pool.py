@@ -228,6 +228,7 @@ class Proxy(Server):
         super().__init__()
         self.pool = pool
         self.asked: list[tuple[bytes, bytes, int]] = []
+        self.lock = threading.Lock()  # whoever holds it stalls the last step of each handshake
 
     def serve(self, peer: socket.socket) -> None:
         def read(size: int) -> bytes:
@@ -244,6 +245,7 @@ class Proxy(Server):
         head = read(4)
         self.asked.append((head, read(4) if head.endswith(b"\1") else read_field(), int.from_bytes(read(2))))
         with socket.create_connection(("127.0.0.1", self.pool.port)) as onward:
-            peer.sendall(b"\5\0\0\1" + bytes(6))
+            with self.lock:
+                peer.sendall(b"\5\0\0\1" + bytes(6))
             while data := (source := select.select([peer, onward], [], [])[0][0]).recv(65536):
                 (onward if source is peer else peer).sendall(data)

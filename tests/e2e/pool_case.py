@@ -20,7 +20,7 @@ class PoolCase(harness.Case):
         self.addCleanup(lambda: self.assertEqual(pool.faults, []))
         return pool
 
-    def tls_pool(self, names="DNS:localhost,IP:127.0.0.1", days=1):
+    def tls_pool(self, names="DNS:localhost,IP:127.0.0.1", days=1, clock_ahead=False):
         """A pool with a self-signed `certificate`, which lists the names that were `indicated` to it."""
         folder = self.folder()
         key, request, certificate = folder / "key.pem", folder / "request.pem", folder / "certificate.pem"
@@ -31,6 +31,16 @@ class PoolCase(harness.Case):
              "-out", certificate],
         ):
             subprocess.run(["openssl", *command], check=True, capture_output=True)
+        if clock_ahead:
+            # Before OpenSSL 3.4, only its `ca` command can set the first day.
+            (folder / "index").touch()
+            (folder / "ca.cnf").write_text("[ca]\ndefault_ca=own\n[own]\ndatabase=index\nnew_certs_dir=.\n"
+                                           "rand_serial=yes\ncopy_extensions=copy\npolicy=any\n"
+                                           "default_md=default\n[any]\ncommonName=supplied\n")
+            subprocess.run(["openssl", "ca", "-batch", "-notext", "-selfsign", "-config", "ca.cnf",
+                            "-keyfile", key, "-in", request, "-out", certificate,
+                            "-startdate", "20990101000000Z", "-enddate", "21000101000000Z"],
+                           cwd=folder, check=True, capture_output=True)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         pool = self.pool(tls=context)
@@ -39,8 +49,8 @@ class PoolCase(harness.Case):
         context.sni_callback = lambda stream, name, context: pool.indicated.append(name)
         return pool
 
-    def mine(self, *arguments, user="wallet.rig", **options):
-        return self.start("-a", "sha256d", "-d", "cpu:1", "-u", user, *arguments, **options)
+    def mine(self, *arguments, algo="sha256d", user="wallet.rig", **options):
+        return self.start("-a", algo, "-d", "cpu:1", "-u", user, *arguments, **options)
 
     def wait_for_share(self, adit, pool, job=None):
         """Waits for one more share, or for one of `job`."""

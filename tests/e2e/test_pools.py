@@ -1,5 +1,7 @@
 """What pools and networks do to a rig."""
 import json
+import signal
+import time
 import unittest
 import urllib.request
 
@@ -18,14 +20,33 @@ class Outages(PoolCase):
         self.assertEqual(adit.stop(), 0)
 
     def test_silence_fails_over_and_the_rig_returns_unprompted(self):
-        main, backup = self.pool(), self.pool()
+        main, backup = self.pool(work=1e15), self.pool()
         adit = self.mine("--job-timeout", 1, "--retry-primary", 1,
                          "-o", main.url, "-o", backup.url, "-u", "other")
         adit.wait_for(rf"{main.address}: no job .* for 1 s")
+        main.work = 0
         adit.wait_for(rf"{backup.address}: mining moves to this pool, number 2")
         adit.wait_for(rf"{main.address}: mining moves to this pool, number 1")
         self.wait_for_share(adit, main)
         self.assertEqual((main.logins[-1], backup.logins[0]), (["wallet.rig", "x"], ["other", "x"]))
+
+    def test_accepted_shares_keep_a_pool_that_sends_no_new_job(self):
+        pool = self.pool()
+        adit = self.mine("-o", pool.url, "--job-timeout", 2)
+        harness.wait_until(lambda: pool.shares and pool.shares[-1].came_at > pool.shares[0].came_at + 3,
+                           adit.tail)
+        self.assertEqual((len(pool.logins), pool.jobs), (1, 1))
+
+    def test_a_standstill_of_the_miner_counts_against_no_pool(self):
+        main, backup = self.pool(), self.pool()
+        adit = self.mine("-o", main.url, "-o", backup.url, "--job-timeout", 2, "--submit-timeout", 2)
+        self.wait_for_share(adit, main)
+        adit.signal(signal.SIGSTOP)
+        time.sleep(3)
+        job = main.send_job()
+        adit.signal(signal.SIGCONT)
+        harness.wait_until(lambda: main.first_share(job) or backup.sockets, adit.tail)
+        self.assertEqual((len(main.logins), backup.sockets), (1, []))
 
     def test_signals_and_the_api_answer_while_a_login_hangs(self):
         mute, api = self.own(Server()), f"127.0.0.1:{harness.free_port()}"
@@ -63,7 +84,7 @@ class Outages(PoolCase):
                     peer.sendall(json.dumps(message).encode() + b"\n")
                 super().serve(peer)
 
-        adit = self.mine("-a", "equihash48_5", "-o", self.own(Targetless()).address, "--job-timeout", 1)
+        adit = self.mine("-o", self.own(Targetless()).address, "--job-timeout", 1, algo="equihash48_5")
         adit.wait_for(r"no job .* the pool sent one, but no target for it")
 
     def test_an_ipv6_literal(self):
@@ -91,13 +112,21 @@ class Mining(PoolCase):
         self.wait_for_share(adit, pool, link.send_job(clean=False))
         self.assertEqual(len(pool.links), 1)
 
-    def test_stale_shares_are_counted_apart_and_a_run_of_rejects_names_its_cause(self):
-        adit, pool, link = self.logged_in("--report-every", 1)
-        pool.share_refusal = [21, "Job not found"]
+    def test_stale_shares_are_counted_apart_whatever_their_code(self):
+        adit, pool, link = self.logged_in("--report-every", 0.2)
+        pool.share_refusal = [-2, "Job '1' not found"]
         adit.wait_for(r"total: .* rejected 0, stale [1-9]\d*, invalid 0")
-        pool.share_refusal = [23, "Low difficulty"]
-        adit.wait_for(r"share rejected.*: Low difficulty \(code 23\)")
-        adit.wait_for(r"refused 10 shares in a row .* check --algo")
+
+    def test_a_run_of_rejects_blames_the_algorithm_only_where_no_share_ever_passed(self):
+        for passes_at_first in (False, True):
+            pool = self.pool()
+            pool.share_refusal = None if passes_at_first else [23, "Low difficulty"]
+            adit = self.mine("-o", pool.url)
+            adit.wait_for("share accepted" if passes_at_first else "logged in")
+            pool.share_refusal = [23, "Low difficulty"]
+            line = adit.wait_for(r'refused 10 shares in a row .*"Low difficulty \(code 23\)".*')[0]
+            self.assertEqual("check --algo" in line, not passes_at_first)
+            adit.stop()
 
     def test_the_login_goes_byte_for_byte(self):
         user = "ÉTC:" + "w" * 900 + "/a.b#code;%41 \"\\"

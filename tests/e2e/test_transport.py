@@ -1,4 +1,7 @@
 """TLS and SOCKS5 on real sockets."""
+import signal
+import time
+
 import harness
 from mock_pool import Proxy, Server
 from pool_case import PoolCase
@@ -15,13 +18,32 @@ class Tls(PoolCase):
         adit = self.mine(*arguments, **options)
         self.wait_for_share(adit, pool)
         self.assertEqual(adit.stop(), 0)
+        return adit.log
 
     def test_a_refusal_prints_the_flag_that_cures_it(self):
         pool = self.tls_pool()
         found = self.refused(pool, r"not trusted \(self-signed certificate\).* (--tls-fingerprint) (\w+)$")
         self.assertEqual(found[2], pool.fingerprint)
-        self.mines(pool, "-o", pool.url, *found.groups())
-        self.mines(pool, "-o", pool.url, "--tls-insecure")
+        self.assertNotIn("not verified", self.mines(pool, "-o", pool.url, *found.groups()))
+        self.assertRegex(self.mines(pool, "-o", pool.url, "--tls-insecure"), r"logged in .*, not verified")
+
+    def test_a_certificate_from_the_future_names_the_rigs_clock(self):
+        pool = self.tls_pool(clock_ahead=True)
+        line = self.refused(pool, r".*not yet valid.*", "--tls-ca", pool.certificate)[0]
+        self.assertIn(time.strftime("this rig's clock says %Y-", time.gmtime()), line)
+        self.assertNotIn("pin", line)
+
+    def test_a_reload_before_the_handshake_is_survived(self):
+        pool = self.tls_pool()
+        proxy = self.own(Proxy(pool))
+        with proxy.lock:
+            adit = self.mine("--proxy", f"farm:s3cret@{proxy.address}", "--tls-ca", pool.certificate,
+                             "-o", pool.url, "--connect-timeout", 600)
+            harness.wait_until(lambda: proxy.asked, adit.tail)
+            adit.signal(signal.SIGHUP)
+            adit.wait_for("reloaded")
+        self.wait_for_share(adit, pool)
+        self.assertEqual((adit.stop(), len(proxy.asked)), (0, 1))
 
     def test_a_pin_outranks_a_trusted_chain(self):
         pool = self.tls_pool()
@@ -68,8 +90,8 @@ class Tls(PoolCase):
         harness.wait_until(lambda: pool.links, adit.tail)
         adit.wait_for(r"job \w+, difficulty")
         pool.links[0].notify("client.reconnect", "127.0.0.1", plain.port)
-        adit.wait_for(r"probably does not speak TLS")
-        self.assertEqual(plain.logins, [])
+        adit.wait_for(r"before its first word")
+        self.assertEqual(plain.requests, [])
 
 
 class Socks(PoolCase):

@@ -41,6 +41,7 @@ HEIGHTS = {"kawpow": "7600", "meowpow": "7600", "firopow": "1400", "autolykos2":
 # Several jobs, and every change in mid-session, fall in a quirk's run. A job that lasted less than a few
 # shares would leave a slow device nothing but stale ones.
 QUIRK_SHARES, QUIRK_SHARES_A_JOB, QUIRK_SHARE_RATE = 14, 3, 7
+CHECK_HASHES = 3  # adit and the judge hash a share again, which counts where a CPU mines KawPow
 PERSONALISATIONS = {"equihash144_5": "BgoldPoW", "equihash192_7": "ZcashPoW"}
 POOL_NAMES_PERSONALISATION = {"notify-pers", "notify-pers-only", "notify-false", "pers-change"}
 HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
@@ -162,7 +163,9 @@ def measure(options: argparse.Namespace, solver: Solver) -> Bench | None:
 def command_of(options: argparse.Namespace, run: Run, rate: float, api: str) -> list[str]:
     work = max(rate / options.share_rate, BARE_NONCE_WORK_MIN if run.algo in ETHASH + AUTOLYKOS else 1)
     command = [*judge_command(options, run.algo), f"--work={work:.6g}", f"--shares={options.shares}"]
-    usual = QUIRK_SHARES_A_JOB * work / rate if options.mode == "quirks" else JOB_SECONDS.get(run.algo, 1)
+    usual = JOB_SECONDS.get(run.algo, 1)
+    if options.mode == "quirks":
+        usual = QUIRK_SHARES_A_JOB * (work + CHECK_HASHES * (run.algo in KAWPOW)) / rate
     command += [f"--job-seconds={options.job_seconds or usual:.3g}", f"--timeout={options.timeout}"]
     command += [f"--param={param}" for param in options.param]
     if run.protocol:
