@@ -53,5 +53,3 @@ struct failover_state failover_state(const struct failover *failover);
 // Gives a verdict for each share that still waits for one; no event follows those. It must not be called from
 // within an event. The memory is freed once the loop has closed the handles.
 void failover_close(struct failover *failover);
-
-#define client_state failover_state /* until daemon/status/snapshot has moved */

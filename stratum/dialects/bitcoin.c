@@ -115,7 +115,7 @@ static void bitcoin_open(struct dialect_state *state)
                                                 {"mining.set_difficulty", rpc_take_difficulty},
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
-    static const struct rpc_rules rules = {subscribed, methods};
+    static const struct rpc_rules rules = {.subscribed = subscribed, .methods = methods};
     rpc_subscribe(state, &rules, json_pack("[s]", dialect_agent()));
 }
 

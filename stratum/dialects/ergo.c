@@ -15,29 +15,6 @@ enum { ID, HEIGHT, MESSAGE, TARGET = 6, CLEAN = 8 }; // of mining.notify
 // about 210.
 enum { NETWORK_TARGET_BITS_MAX = 214 };
 
-struct ergo {
-    struct rpc rpc;
-    struct prefix extranonce;
-};
-
-// The pool also says how many bytes are left, but that follows from the extranonce.
-static bool read_extranonce(struct dialect_state *state, const char *text, struct error *error)
-{
-    return read_prefix(&((struct ergo *)state)->extranonce, without_0x(text), EXTRANONCE_DIGITS_MAX, error);
-}
-
-static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
-{
-    return read_extranonce(state, text_in(result, 1), error);
-}
-
-static void take_extranonce(struct dialect_state *state, const json_t *params)
-{
-    struct error error;
-    if (!read_extranonce(state, text_in(params, 0), &error))
-        dialect_report(state, EVENT_WARNING, "skipped mining.set_extranonce: %s", error.text);
-}
-
 // Ergo's hashes must be below `bound` times `factor`, whereas a hash may equal a job's target. Frees `bound`.
 static struct hash256 target_below(BIGNUM *bound, double factor)
 {
@@ -76,60 +53,59 @@ static bool has_network_target(const struct job *job)
 }
 
 // Returns NULL for a job that was skipped.
-static struct job *read_job(struct ergo *ergo, const json_t *params)
+static struct job *read_job(struct rpc *rpc, const json_t *params)
 {
-    struct job *job = job_create(ergo->rpc.state.settings->algo);
+    struct job *job = job_create(rpc->state.settings->algo);
     struct error error;
     if (!read_job_id(job, text_in(params, ID), &error) ||
         !read_height(job, json_array_get(params, HEIGHT), &error) ||
         !read_hex("message", without_0x(text_in(params, MESSAGE)), job->puzzle.header, 32, &error) ||
         !read_target(job, text_in(params, TARGET), &error)) {
-        dialect_skip_job(&ergo->rpc.state, job, &error);
+        dialect_skip_job(&rpc->state, job, &error);
         return NULL;
     }
-    set_prefix(job, &ergo->extranonce);
+    set_prefix(job, &rpc->extranonce);
     return job;
 }
 
-static void publish(struct ergo *ergo, struct job *job, bool clean)
+static void publish(struct rpc *rpc, struct job *job, bool clean)
 {
     if (has_network_target(job)) {
         BIGNUM *bound = must(BN_bin2bn(job->target.bytes, sizeof job->target.bytes, NULL));
         BN_add_word(bound, 1);
-        job->target = target_below(bound, ergo->rpc.difficulty);
+        job->target = target_below(bound, rpc->difficulty);
     }
     job->difficulty = target_work(&job->target);
-    dialect_publish_job(&ergo->rpc.state, job, clean);
+    dialect_publish_job(&rpc->state, job, clean);
 }
 
 // A job with the network's target is mined even before any difficulty has come, since a solo pool need send
 // none. A copy waits, and takes its place if one comes after all.
 static void take_job(struct dialect_state *state, const json_t *params)
 {
-    struct ergo *ergo = (struct ergo *)state;
-    struct job *job = read_job(ergo, params);
+    struct rpc *rpc = (struct rpc *)state;
+    struct job *job = read_job(rpc, params);
     if (!job)
         return;
-    dialect_hold_job(state,
-                     has_network_target(job) && !ergo->rpc.has_difficulty ? read_job(ergo, params) : NULL);
-    publish(ergo, job, json_is_true(json_array_get(params, CLEAN)));
+    dialect_hold_job(state, has_network_target(job) && !rpc->has_difficulty ? read_job(rpc, params) : NULL);
+    publish(rpc, job, json_is_true(json_array_get(params, CLEAN)));
 }
 
 static void take_difficulty(struct dialect_state *state, const json_t *params)
 {
-    struct ergo *ergo = (struct ergo *)state;
+    struct rpc *rpc = (struct rpc *)state;
     rpc_take_difficulty(state, params);
-    if (state->held && ergo->rpc.has_difficulty)
-        publish(ergo, dialect_take_held_job(state), false);
+    if (state->held && rpc->has_difficulty)
+        publish(rpc, dialect_take_held_job(state), false);
 }
 
 static void ergo_open(struct dialect_state *state)
 {
     static const struct rpc_method methods[] = {{"mining.notify", take_job},
                                                 {"mining.set_difficulty", take_difficulty},
-                                                {"mining.set_extranonce", take_extranonce},
+                                                {"mining.set_extranonce", rpc_take_extranonce},
                                                 {0}};
-    static const struct rpc_rules rules = {subscribed, methods};
+    static const struct rpc_rules rules = {rpc_subscribed_with_extranonce, methods, EXTRANONCE_DIGITS_MAX};
     rpc_subscribe(state, &rules, json_pack("[s]", dialect_agent()));
 }
 
@@ -147,7 +123,7 @@ static void ergo_submit(struct dialect_state *state, const struct share *share, 
 const struct dialect ergo_dialect = {
     .name = "Ergo's stratum",
     .protocol = PROTOCOL_ERGO,
-    .state_size = sizeof(struct ergo),
+    .state_size = sizeof(struct rpc),
     .open = ergo_open,
     .receive = rpc_receive,
     .submit = ergo_submit,

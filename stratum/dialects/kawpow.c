@@ -8,26 +8,8 @@ enum { ID, HEADER, SEED, TARGET, CLEAN, HEIGHT, BITS }; // of mining.notify
 
 struct kawpow {
     struct rpc rpc;
-    struct prefix extranonce;
     struct known_seed known;
 };
-
-static bool read_extranonce(struct dialect_state *state, const char *text, struct error *error)
-{
-    return read_prefix(&((struct kawpow *)state)->extranonce, without_0x(text), EXTRANONCE_DIGITS_MAX, error);
-}
-
-static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
-{
-    return read_extranonce(state, text_in(result, 1), error);
-}
-
-static void take_extranonce(struct dialect_state *state, const json_t *params)
-{
-    struct error error;
-    if (!read_extranonce(state, text_in(params, 0), &error))
-        dialect_report(state, EVENT_WARNING, "skipped mining.set_extranonce: %s", error.text);
-}
 
 // The height gives the program and the seed gives the epoch, since chains differ in how the one follows from
 // the other. So the seed is read last, and overrules the epoch that the height suggests.
@@ -47,7 +29,7 @@ static void take_job(struct dialect_state *state, const json_t *params)
     if (hex_decode_exactly(without_0x(text_in(params, BITS)), bits, sizeof bits))
         job->block_target = target_from_bits(load_be32(bits));
     job->difficulty = target_work(&job->target) / job->puzzle.algo->difficulty_work;
-    set_prefix(job, &kawpow->extranonce);
+    set_prefix(job, &kawpow->rpc.extranonce);
     dialect_publish_job(state, job, json_is_true(json_array_get(params, CLEAN)));
 }
 
@@ -55,8 +37,8 @@ static void kawpow_open(struct dialect_state *state)
 {
     // mining.set_target and mining.set_difficulty only repeat the target that each job carries.
     static const struct rpc_method methods[] = {
-        {"mining.notify", take_job}, {"mining.set_extranonce", take_extranonce}, {0}};
-    static const struct rpc_rules rules = {subscribed, methods};
+        {"mining.notify", take_job}, {"mining.set_extranonce", rpc_take_extranonce}, {0}};
+    static const struct rpc_rules rules = {rpc_subscribed_with_extranonce, methods, EXTRANONCE_DIGITS_MAX};
     rpc_subscribe(state, &rules, json_pack("[s]", dialect_agent()));
 }
 

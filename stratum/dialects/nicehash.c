@@ -11,28 +11,21 @@ enum { ID, SEED, HEADER, CLEAN }; // of mining.notify
 
 struct nicehash {
     struct rpc rpc;
-    struct prefix extranonce;
     struct known_seed known;
 };
-
-static bool read_extranonce(struct dialect_state *state, const char *text, struct error *error)
-{
-    return read_prefix(&((struct nicehash *)state)->extranonce, without_0x(text), EXTRANONCE_DIGITS_MAX,
-                       error);
-}
 
 static bool subscribed(struct dialect_state *state, const json_t *result, struct error *error)
 {
     const char *version = text_in(json_array_get(result, 0), 2);
     if (!version || strcmp(version, NAME) != 0)
         return fail(error, "the answer to mining.subscribe does not name " NAME);
-    return read_extranonce(state, text_in(result, 1), error);
+    return rpc_read_extranonce(state, text_in(result, 1), error);
 }
 
 static void take_extranonce(struct dialect_state *state, const json_t *params)
 {
     struct error error;
-    if (!read_extranonce(state, text_in(params, 0), &error))
+    if (!rpc_read_extranonce(state, text_in(params, 0), &error))
         EMIT(state, EVENT_BROKEN, .text = error.text);
 }
 
@@ -46,7 +39,7 @@ static void take_job(struct dialect_state *state, const json_t *params)
         dialect_skip_job(state, job, &error);
         return;
     }
-    set_prefix(job, &nicehash->extranonce);
+    set_prefix(job, &nicehash->rpc.extranonce);
     rpc_set_target(&nicehash->rpc, job);
     dialect_publish_job(state, job, json_is_true(json_array_get(params, CLEAN)));
 }
@@ -57,7 +50,7 @@ static void nicehash_open(struct dialect_state *state)
                                                 {"mining.set_difficulty", rpc_take_difficulty},
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
-    static const struct rpc_rules rules = {subscribed, methods};
+    static const struct rpc_rules rules = {subscribed, methods, EXTRANONCE_DIGITS_MAX};
     rpc_subscribe(state, &rules, json_pack("[ss]", dialect_agent(), NAME));
 }
 

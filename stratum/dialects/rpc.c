@@ -224,3 +224,21 @@ void rpc_set_target(const struct rpc *rpc, struct job *job)
     job->difficulty = rpc->difficulty;
     job->target = target_from_work(rpc->difficulty * job->puzzle.algo->difficulty_work);
 }
+
+bool rpc_read_extranonce(struct dialect_state *state, const char *text, struct error *error)
+{
+    struct rpc *rpc = (struct rpc *)state;
+    return read_prefix(&rpc->extranonce, without_0x(text), rpc->rules->extranonce_digits_max, error);
+}
+
+bool rpc_subscribed_with_extranonce(struct dialect_state *state, const json_t *result, struct error *error)
+{
+    return rpc_read_extranonce(state, text_in(result, 1), error);
+}
+
+void rpc_take_extranonce(struct dialect_state *state, const json_t *params)
+{
+    struct error error;
+    if (!rpc_read_extranonce(state, text_in(params, 0), &error))
+        dialect_report(state, EVENT_WARNING, "skipped mining.set_extranonce: %s", error.text);
+}

@@ -13,6 +13,7 @@ struct rpc_rules {
     // Reads the result of mining.subscribe.
     bool (*subscribed)(struct dialect_state *state, const json_t *result, struct error *error);
     const struct rpc_method *methods; // ends with a row of zeros
+    size_t extranonce_digits_max;     // for rpc_read_extranonce
 };
 
 // The first member of such a dialect's state.
@@ -20,8 +21,9 @@ struct rpc {
     struct dialect_state state;
     const struct rpc_rules *rules;
     bool subscribed, logged_in;
-    bool has_difficulty; // the pool has sent one
-    double difficulty;   // for the jobs that follow; 1 until then
+    struct prefix extranonce; // for the jobs that follow
+    bool has_difficulty;      // the pool has sent one
+    double difficulty;        // for the jobs that follow; 1 until then
 };
 
 // These take over the reference to `params`.
@@ -33,6 +35,12 @@ void rpc_receive(struct dialect_state *state, const json_t *message);
 // Takes mining.set_difficulty, and gives a job the target that it stands for.
 void rpc_take_difficulty(struct dialect_state *state, const json_t *params);
 void rpc_set_target(const struct rpc *rpc, struct job *job);
+
+// For the dialects whose extranonce is the start of a nonce of 8 bytes. Some pools also say how many bytes
+// are left, but that follows from the extranonce.
+bool rpc_read_extranonce(struct dialect_state *state, const char *text, struct error *error);
+bool rpc_subscribed_with_extranonce(struct dialect_state *state, const json_t *result, struct error *error);
+void rpc_take_extranonce(struct dialect_state *state, const json_t *params);
 
 // Any JSON-RPC reply.
 struct reply {

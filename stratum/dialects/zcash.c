@@ -144,7 +144,7 @@ static void zcash_open(struct dialect_state *state)
                                                 {"mining.set_target", take_target},
                                                 {"mining.set_extranonce", take_extranonce},
                                                 {0}};
-    static const struct rpc_rules rules = {subscribed, methods};
+    static const struct rpc_rules rules = {.subscribed = subscribed, .methods = methods};
     rpc_subscribe(state, &rules,
                   json_pack("[snsi]", dialect_agent(), state->address.host, state->address.port));
 }

@@ -55,6 +55,13 @@ class Dialects(PoolCase):
                 adit.wait_for("job j1, difficulty")
                 adit.stop()
 
+    def test_an_equihash_share_that_is_a_block_is_logged(self):
+        easiest_bits = "ffff7f20"
+        server = stratum([None, "ab"], ["j1", "04000000", *["00" * 32] * 3, "00000000", easiest_bits, True],
+                         early=True)
+        server.script["mining.authorize"].append({"method": "mining.set_target", "params": ["7f" * 32]})
+        self.mine("-o", self.own(server).address, algo="equihash48_5").wait_for("a share is also a block")
+
     def test_open_ethereum_pool_gets_no_request_that_it_bans_for(self):
         work = ["0x" + "5a" * 32, "0x" + "00" * 32, "0xff"]
         script = {"eth_submitLogin": [{"result": True}], "eth_getWork": [{"result": work}]}
