@@ -97,10 +97,13 @@ int command_selftest(const struct config *config)
         return status;
     }
     struct score score = {0};
-    for (size_t i = 0; i < list.count; i++)
+    size_t faulted = 0;
+    for (size_t i = 0; i < list.count; i++) {
         test_device(config, &list.devices[i], &score);
+        faulted += score.faulted;
+    }
     printf("%u passed, %u failed, %u skipped\n", score.passed, score.failed, score.skipped);
-    if (score.passed + score.failed == 0)
+    if (faulted == list.count || score.passed + score.failed == 0)
         return EXIT_DEVICE;
     return score.failed ? EXIT_FAILED : EXIT_DONE;
 }

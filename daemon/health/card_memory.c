@@ -70,7 +70,7 @@ static bool fits(enum rule rule, const struct device_list *listed, size_t place,
     case SAME_ADDRESS: // a new card in an absent one's PCI slot replaces it
         return *known->uuid && !listed->missing[place] && strcmp(known->pci, listed->devices[place].pci) == 0;
     case SILENT_IS_THE_ABSENT: // a card that would not say who it is
-        return *known->uuid && listed->missing[place];
+        return *known->uuid && !*listed->devices[place].uuid;
     case OWN_PLACE:
         return !*known->uuid && number == place;
     default:
@@ -136,15 +136,16 @@ void card_memory_recall(const char *folder, struct device_list *cards)
     cards->count = 0;
     for (int number = 0; number < DEVICES_MAX; number++) {
         int place = places[number];
-        bool is_there = place != NOT_LISTED && !listed->missing[place];
-        struct device *known = &memory->cards[number];
-        struct device card =
-            is_there || (place != NOT_LISTED && !*known->uuid) ? listed->devices[place] : *known;
-        snprintf(card.label, sizeof card.label, "gpu%d", number);
-        if (place != NOT_LISTED)
-            device_list_add(cards, &card, is_there ? NULL : listed->reasons[place]);
-        else if (*known->uuid)
-            add_absent(&recall, &card);
+        struct device *card = &memory->cards[number];
+        if (place != NOT_LISTED && (*listed->devices[place].uuid || !*card->uuid))
+            *card = listed->devices[place];
+        snprintf(card->label, sizeof card->label, "gpu%d", number);
+        if (place != NOT_LISTED) {
+            listed->devices[place] = *card;
+            device_list_copy(cards, listed, place);
+        } else if (*card->uuid) {
+            add_absent(&recall, card);
+        }
     }
     double uptime;
     if (is_usable(folder) && uv_uptime(&uptime) == 0)

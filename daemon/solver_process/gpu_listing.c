@@ -71,13 +71,14 @@ static bool read_answer(struct listing *listing, size_t place)
     }
     child_hang_up(&probe->child);
     probe->presence = reply->opened.presence;
-    if (probe->presence == GPU_PRESENT) {
+    if (probe->presence != GPU_ABSENT) {
         probe->gpu = reply->opened.gpu;
         probe->gpu.ordinal = (int)place;
-        listing->found++;
-    } else {
-        probe->error = reply->opened.error;
     }
+    if (probe->presence == GPU_PRESENT)
+        listing->found++;
+    else
+        probe->error = reply->opened.error;
     if (probe->presence == GPU_ABSENT)
         listing->end = LESSER(listing->end, place);
     return true;
@@ -121,6 +122,15 @@ static double run_probes(struct listing listings[VENDOR_COUNT], double seconds)
     }
 }
 
+static void add_card(struct device_list *gpus, const struct probe *probe)
+{
+    bool is_broken = probe->presence != GPU_PRESENT;
+    if (gpus->count == DEVICES_MAX || (is_broken && probe->gpu.is_integrated))
+        return;
+    device_list_add(gpus, &probe->gpu, is_broken ? probe->error.text : NULL);
+    gpus->unusable[gpus->count - 1] = is_broken && probe->error.kind == ERROR_UNSUPPORTED;
+}
+
 // Ends the listing's children, and adds its cards to `gpus`.
 static void finish(struct listing *listing, double seconds_taken, struct device_list *gpus)
 {
@@ -140,7 +150,7 @@ static void finish(struct listing *listing, double seconds_taken, struct device_
         }
         child_release(&probe->child);
         if (place < count)
-            device_list_add(gpus, &probe->gpu, probe->presence == GPU_PRESENT ? NULL : probe->error.text);
+            add_card(gpus, probe);
     }
 }
 
@@ -160,7 +170,8 @@ bool gpu_listing_make(struct device_list *gpus, double seconds, struct error *er
     for (struct listing *listing = listings; listing < listings + VENDOR_COUNT; listing++) {
         finish(listing, seconds_taken, gpus);
         found += listing->found;
-        if (telling->presence == GPU_ABSENT && listing->probes->presence == GPU_BROKEN)
+        if (telling->presence == GPU_ABSENT && listing->probes->presence == GPU_BROKEN &&
+            !listing->probes->gpu.is_integrated)
             telling = listing->probes;
     }
     if (!found)

@@ -59,7 +59,7 @@ static bool check_gpu(struct device *gpu)
     return check_bool(&gpu->is_gpu) && gpu->is_gpu && check_bool(&gpu->is_integrated) &&
            (unsigned)gpu->vendor < VENDOR_COUNT && check_text(gpu->label, sizeof gpu->label) &&
            check_text(gpu->name, sizeof gpu->name) && check_id(gpu->pci, sizeof gpu->pci) &&
-           check_id(gpu->uuid, sizeof gpu->uuid) && *gpu->uuid;
+           check_id(gpu->uuid, sizeof gpu->uuid);
 }
 
 static bool check_solver(const struct solver *solver)
@@ -74,9 +74,10 @@ static bool check_reply(struct reply *reply, size_t size)
         return false;
     switch (reply->kind) {
     case REPLY_OPENED:
-        return reply->opened.presence == GPU_PRESENT
-                   ? check_gpu(&reply->opened.gpu)
-                   : reply->opened.presence < GPU_PRESENT && check_error(&reply->opened.error);
+        if (reply->opened.presence == GPU_PRESENT)
+            return check_gpu(&reply->opened.gpu) && *reply->opened.gpu.uuid;
+        return reply->opened.presence < GPU_PRESENT && check_gpu(&reply->opened.gpu) &&
+               check_error(&reply->opened.error);
     case REPLY_BUSY:
         return true;
     case REPLY_NOTE:

@@ -16,6 +16,7 @@ enum {
     BUILD_SECONDS_MAX = 3600, // however many signs of life it gives
     NOTES_MAX = 16,           // log lines of one build
     EXIT_SECONDS = 10,        // the driver needs a second or two to take back a large card's memory
+    KILL_SECONDS_LEAST = 3,   // before a killed child counts as stuck
 };
 
 // Long enough for the searches in flight, and short enough for the deadline of a stop.
@@ -168,12 +169,13 @@ bool proxy_check_idle(struct proxy *proxy, struct error *error)
 // Until the last child has ended it holds the card's memory, so no other is started.
 static enum opening wait_for_last_child(struct proxy *proxy, struct error *error)
 {
+    double patience = fmax(proxy->timeout / 2, KILL_SECONDS_LEAST);
     for (struct wait_clock waited = {0}; !child_wait(&proxy->child, POLL_MILLISECONDS / 1e3);) {
         if (is_interrupted(proxy)) {
             fail_as(error, ERROR_CANCELLED, "cancelled");
             return OPENING_FAILED;
         }
-        if (wait_clock_read(&waited) >= EXIT_SECONDS) {
+        if (wait_clock_read(&waited) >= patience) {
             fail_as(error, ERROR_DEVICE_LOST,
                     "its solver process %d cannot be killed, since it is stuck in the driver",
                     proxy->child.pid);

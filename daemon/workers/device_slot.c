@@ -17,10 +17,9 @@ struct device_slot device_slot_start(const struct device_list *list, size_t plac
     *device = list->devices[place];
     struct device_slot slot = {
         .device = device, .id = id, .reading = READING_UNKNOWN, .speed = {.device = device}};
-    bool is_missing = list->missing[place];
-    if (is_missing || list->unusable[place]) {
-        slot.stats.state = is_missing ? WORKER_LOST : WORKER_UNUSABLE;
-        slot.stats.is_past_help = is_missing;
+    if (list->missing[place] || list->unusable[place]) {
+        slot.stats.state = list->unusable[place] ? WORKER_UNUSABLE : WORKER_LOST;
+        slot.stats.is_past_help = !list->unusable[place];
         memcpy(slot.stats.reason, list->reasons[place], REASON_SIZE);
         log_error("%s is %s: %s", device_title(device).text, worker_state_name(slot.stats.state),
                   slot.stats.reason);

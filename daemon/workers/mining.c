@@ -107,7 +107,7 @@ static bool prepare_or_wait(struct mining *mining, uint64_t generation, enum cla
     else if (worker->hot)
         worker_enter(worker, WORKER_HOT, "it is paused for heat");
     else if (claim == CLAIM_EMPTY)
-        worker_enter(worker, WORKER_WAITING, "the job has run out of nonces");
+        worker_enter(worker, WORKER_WAITING, "the job has no nonces left");
     else
         worker_enter(worker, WORKER_WAITING, "there is no job");
     nonces_wait(worker->shared->nonces, generation,

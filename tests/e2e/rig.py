@@ -1,5 +1,10 @@
 """A test case with stand-in GPUs, stand-in sensors and a mock pool."""
+import contextlib
+import json
 import os
+import re
+import signal
+from pathlib import Path
 
 import harness
 from mock_pool import Pool
@@ -18,9 +23,26 @@ def replace(path, text):
     os.replace(draft, path)
 
 
+def children(adit):
+    """The ids of a miner's living child processes, by the names that `ps` shows."""
+    found = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if child := re.search(rf"\((.*)\) [^ZX] {adit.process.pid} ", (process / "stat").read_text()):
+                found[child[1]] = int(process.name)
+    return found
+
+
+def is_running(pid):
+    try:
+        return not re.search(r"\) [ZX] ", Path(f"/proc/{pid}/stat").read_text())
+    except OSError:
+        return False
+
+
 class RigCase(harness.Case):
     def setUp(self):
-        # In memory: a strike must be on the disk within the stop's deadline, and a busy disk could miss that.
+        # In memory, since a stand-in card reads its file for each search.
         self.home = self.folder("/dev/shm")
         self.gpus, self.sensors, self.state = (self.home / name for name in ("gpus", "sensors", "state"))
         self.gpus.mkdir()
@@ -31,6 +53,22 @@ class RigCase(harness.Case):
     def set_gpus(self, *behaviours):
         for number, behaviour in enumerate(behaviours):
             replace(self.gpus / str(number), behaviour)
+
+    def set_gpu(self, number, behaviour):
+        replace(self.gpus / str(number), behaviour)
+
+    def strike_file(self, number):
+        return self.state / f"strikes-{uuid(number)}.json"
+
+    def write_strikes(self, number, **fields):
+        self.state.mkdir(exist_ok=True)
+        replace(self.strike_file(number), json.dumps({"version": 1} | fields))
+
+    def reload(self, adit):
+        since = len(adit.lines)
+        adit.signal(signal.SIGHUP)
+        adit.wait_for("reloaded the settings", since=since)
+        return since
 
     def set_sensor(self, number, text):
         replace(self.sensors / uuid(number), text)

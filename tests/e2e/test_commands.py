@@ -175,7 +175,7 @@ class OnStandIns(RigCase):
         self.assertGreater(json.loads(adit.log)["seconds"], 0)
 
     def test_selftest_covers_each_layout_and_little_shared_memory(self):
-        self.set_gpus("good")
+        self.set_gpus("greedy")
         output = self.run_standin("selftest", "-a", ALGO, status=0).stdout
         rows = [line.split(None, 2)[2] for line in output.splitlines()]
         self.assertRegex("\n".join(rows), r"wide +ok: 2 of 2.*\nlean +ok.*\n"
@@ -187,10 +187,18 @@ class OnStandIns(RigCase):
                                            ("smear", 1, "FAILED: 0 of 3 solutions and"),
                                            ("fail", 3, "FAILED: CUDA error 700"),
                                            ("crash", 3, "FAILED: CUDA error 719"),
+                                           ("corrupt", 1, "FAILED: found item 0 of the DAG wrong"),
                                            ("small", 3, "skipped: found 512 MiB")):
             with self.subTest(behaviour=behaviour):
                 self.set_gpus(behaviour)
                 self.assertIn(verdict, self.run_standin("selftest", "-a", "beamhash3", status=status).stdout)
+
+    def test_a_fault_of_one_card_fails_a_selftest_or_a_benchmark_but_not_the_other_card(self):
+        self.set_gpus("fail", "good")
+        self.assertRegex(self.run_standin("selftest", "-a", ALGO, status=1).stdout, "gpu0 .* FAILED.*\ngpu1 .* ok")
+        result = self.run_standin("bench", "-a", ALGO, "--nonces", 5, status=1)
+        self.assertRegex(result.stderr, "gpu0 .* has no figure: CUDA error 700")  # met as layouts are timed
+        self.assertRegex(result.stdout, "^gpu1: Stand-in")
 
     def test_cards_are_chosen_by_number_address_or_uuid(self):
         self.set_gpus("good", "good", "good")

@@ -188,4 +188,4 @@ class Stopping(RigCase):
         self.set_gpus("good", "hang")
         pool.wait_for_shares(5)
         self.assertEqual(adit.stop(), 0)
-        self.assertFalse(self.state.exists())
+        self.assertEqual(list(self.state.glob("strikes-*")), [])

@@ -4,10 +4,9 @@ import signal
 import socket
 import threading
 import urllib.request
-from pathlib import Path
 
 import harness
-from rig import ALGO, RigCase, replace
+from rig import ALGO, RigCase, children, replace
 
 
 class Reload(RigCase):
@@ -88,28 +87,37 @@ class Reload(RigCase):
         self.assertEqual(len(pool.logins), 1)
         self.expect_stages("READY", *("RELOADING", "READY") * len(breakages))
 
-    def test_other_devices_start_the_program_afresh_in_place(self):
+    def test_only_the_workers_concerned_start_again_and_the_pool_and_counts_stay(self):
+        self.set_gpus("good", "good", "good")
         pool = self.pool()
-        self.configure(pool.url)
-        adit = self.start_service("-p", "hunter2")
-        adit.wait_for("gpu0: share accepted")
-        self.set_gpus("hang")
-        self.configure(pool.url, devices="1")
-        adit.signal(signal.SIGHUP)
-        adit.wait_for("gpu1: share accepted")
-        process = Path(f"/proc/{adit.process.pid}")
-        self.assertEqual(pool.logins, [["wallet", "hunter2"]] * 2)
-        self.assertEqual((process / "comm").read_text(), "adit-standin\n")
-        self.assertNotIn("hunter2", (process / "cmdline").read_text())
-        self.assertEqual(adit.stop(), 0)
-        self.expect_stages("READY", "RELOADING", "READY", "READY", "STOPPING")
+        self.configure(pool.url, "layout = lean", devices="0,1,cpu:1")
+        adit = self.start_service()
+        for label in ("gpu0", "gpu1", "cpu"):
+            adit.wait_for(f"{label}: share accepted")
+        before = children(adit)
 
-    def test_a_stop_wins_over_a_restart(self):
-        self.configure(self.pool().url)
+        self.set_gpu(0, "hang")
+        self.configure(pool.url, "layout = lean", devices="1,2,cpu:1")
+        adit.wait_for("gpu2: share accepted", since=self.reload(adit))
+        harness.wait_until(lambda: "adit-gpu0" not in children(adit))
+        self.assertEqual({name for name, _ in before.items() & children(adit).items()}, {"adit-gpu1", "adit-cpu"})
+
+        self.configure(pool.url, "layout = wide", devices="1,2,cpu:1")
+        adit.wait_for("gpu[12]: ready for .* layout wide", count=2, since=self.reload(adit))
+        self.assertEqual({name for name, _ in before.items() & children(adit).items()}, {"adit-cpu"})
+        self.assertEqual(adit.stop(), 0)
+        for label, pattern in (("gpu1", "gpu1: share accepted"), ("total", "share accepted")):
+            self.assertIn(f"accepted {len(adit.matches(pattern))},", adit.last_report(label))
+        self.assertEqual((len(pool.logins), adit.matches("has a fault")), (1, []))
+        self.expect_stages("READY", "RELOADING", "READY", "RELOADING", "READY", "STOPPING")
+
+    def test_another_algorithm_takes_over_in_the_same_process(self):
+        first, second = self.pool(), self.pool()
+        self.configure(first.url)
         adit = self.start_service()
         adit.wait_for("gpu0: share accepted")
-        self.set_gpus("hang")
-        self.configure(self.pool().url, devices="1")
-        adit.signal(signal.SIGHUP)
-        adit.wait_for("starting afresh")
-        self.assertEqual(adit.stop(), 0)
+        self.configure(second.url)
+        replace(self.file, self.file.read_text().replace(ALGO, "sha256d"))
+        adit.wait_for("gpu0: ready for SHA-256d", since=self.reload(adit))
+        second.wait_for_shares(2)
+        self.assertEqual((second.faults, len(adit.matches(r"adit \S+ \(\S+\) mining"))), ([], 1))

@@ -71,18 +71,20 @@ def sample(pid):
     return int(re.search(r"RssAnon:\s+(\d+)", status)[1]), len(os.listdir(f"/proc/{pid}/fd"))
 
 
+def without_quarantine():
+    # AddressSanitizer holds freed memory back, by default up to 256 MiB, which would look like growth.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1:thread_local_quarantine_size_kb=16"
+    # It also keeps each allocation's stack for good, and its fast unwinder makes up ever new ones in
+    # libraries that have no frame pointers.
+    return {"ASAN_OPTIONS": options + ":fast_unwind_on_malloc=0"}
+
+
 class Soak(PoolCase):
     def test_no_bad_share_and_no_growth(self):
         pools = [self.pool(), self.pool()]
-        # AddressSanitizer holds freed memory back, by default up to 256 MiB, which would look like growth.
-        sanitizer = os.environ.get("ASAN_OPTIONS", "")
-        sanitizer += ":quarantine_size_mb=1:thread_local_quarantine_size_kb=16"
-        # It also keeps each allocation's stack for good, and its fast unwinder makes up ever new ones in
-        # libraries that have no frame pointers.
-        sanitizer += ":fast_unwind_on_malloc=0"
         adit = self.start("-a", "sha256d", "-d", ",".join(["cpu:1"] * WORKERS), "-u", "wallet",
                           "--submit-timeout", 3, "--job-timeout", 5, "--retry-primary", 2,
-                          "-o", pools[0].url, "-o", pools[1].url, env={"ASAN_OPTIONS": sanitizer})
+                          "-o", pools[0].url, "-o", pools[1].url, env=without_quarantine())
         self.wait_for_share(adit, pools[0])
         over, played, samples = threading.Event(), [], []
         self.addCleanup(over.set)

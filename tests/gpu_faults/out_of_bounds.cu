@@ -1,9 +1,8 @@
-// Linked into the whole product with --wrap, this makes a real kernel fault a few seconds into mining.
-#include <atomic>
-
+// Linked into the whole product with --wrap, this makes a real kernel fault on request. To ask for one, make
+// a file in the miner's working folder that is named as the solver process is in `ps`, such as adit-gpu0.
 #include <cuda_runtime.h>
-
-constexpr unsigned healthy_records = 600;
+#include <errno.h>
+#include <unistd.h>
 
 __global__ void write_out_of_bounds(unsigned *nowhere)
 {
@@ -14,8 +13,7 @@ extern "C" cudaError_t __real_cudaEventRecord(cudaEvent_t event, cudaStream_t st
 
 extern "C" cudaError_t __wrap_cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    static std::atomic<unsigned> records;
-    if (++records == healthy_records)
+    if (unlink(program_invocation_name) == 0)
         write_out_of_bounds<<<1, 1>>>(nullptr);
     return __real_cudaEventRecord(event, stream);
 }

@@ -10,7 +10,8 @@
 #include "gpu/base/clock.h"
 #include "tests/standins/standins.h"
 
-enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, SHARED_BYTES = 96 * 1024 };
+enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, SLOW_DISK_MILLISECONDS = 2000 };
+enum { SHARED_BYTES = 96 * 1024 };
 
 #define UUID_FORMAT "GPU-%08x-0000-0000-0000-000000000000"
 
@@ -73,7 +74,15 @@ static void block_for_ever(void)
         pause();
 }
 
-const char gpu_environment[] = "ADIT_STANDIN_GPUS=";
+// This takes the place of the C library's.
+int fsync(int fd)
+{
+    if (access(path_of(0, ".slow-disk").text, F_OK) == 0)
+        uv_sleep(SLOW_DISK_MILLISECONDS);
+    return fdatasync(fd);
+}
+
+const char gpu_environment[] = "ADIT_STANDIN_GPUS= ADIT_SYSTEM_ROOT=";
 
 static bool is_wanted(const struct device *gpu, int card, int place)
 {
@@ -102,7 +111,10 @@ enum gpu_presence gpu_open(struct device *gpu, struct error *error)
     gpu->shared_bytes = SHARED_BYTES;
     snprintf(gpu->pci, sizeof gpu->pci, "0000:%02x:00.0", (uint8_t)card);
     snprintf(gpu->uuid, sizeof gpu->uuid, UUID_FORMAT, card);
-    return GPU_PRESENT;
+    if (!behaves(card, "ancient"))
+        return GPU_PRESENT;
+    fail_as(error, ERROR_UNSUPPORTED, "found a card that is too old for its driver");
+    return GPU_BROKEN;
 }
 
 static bool fault(struct error *error, const char *text)

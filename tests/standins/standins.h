@@ -16,6 +16,7 @@
 //     greedy   needs all of its shared memory for the wide layout
 //     mute     blocks the driver as it is opened
 //     broken   reports an error as it is opened
+//     ancient  says who it is as it is opened, and that it is not supported
 //     hang     never finishes a search
 //     stuck    never finishes building a solver
 //     crash    reports a launch failure as it builds a solver
@@ -29,6 +30,8 @@
 //     rot      spoils all results of the solvers that were built before, as a damaged DAG does
 //     smear    overlaps its searches, and spoils the results of each that follows another
 //     blind    finds nothing
+//
+// While that folder has a file 0.slow-disk, each fsync takes two seconds.
 #pragma once
 
 #include "gpu/solver.h"
