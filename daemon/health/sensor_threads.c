@@ -6,7 +6,10 @@
 #include "daemon/system/thread.h"
 #include "daemon/system/wait_clock.h"
 
-enum { READ_EVERY_SECONDS = 1, STALE_SECONDS = 10 };
+enum { PAUSE_SECONDS_LEAST = 1, PAUSE_SECONDS_MOST = 5, STALE_SECONDS = 15 };
+
+// A driver spins while it waits for a card's answer. Readings are spaced so as to take this part of a core.
+static const double core_fraction = 0.003;
 
 struct sensor_thread {
     const struct device *card;
@@ -20,17 +23,28 @@ struct sensor_thread {
     struct wait_clock since_answer;
 };
 
+static double thread_cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static void read_until_stopped(void *argument)
 {
     struct sensor_thread *sensors = argument;
-    for (bool stopping = false; !stopping;) {
+    double least_cost = INFINITY; // the first reading also loads the driver's library
+    for (bool stopping = false, is_first = true; !stopping; is_first = false) {
+        double used = thread_cpu_seconds();
         struct sensor_sample sample = {0};
         sample.failed = !sensors_read(sensors->card, &sample.reading, &sample.why);
+        least_cost = fmin(least_cost, thread_cpu_seconds() - used);
+        double pause = is_first ? 0 : fmin(least_cost / core_fraction, PAUSE_SECONDS_MOST);
         uv_mutex_lock(&sensors->lock);
         sensors->latest = sample;
         sensors->since_answer = (struct wait_clock){0};
         if (!sensors->stopping)
-            wait_at_most(&sensors->stop_asked, &sensors->lock, READ_EVERY_SECONDS);
+            wait_at_most(&sensors->stop_asked, &sensors->lock, fmax(pause, PAUSE_SECONDS_LEAST));
         stopping = sensors->stopping;
         uv_mutex_unlock(&sensors->lock);
     }
