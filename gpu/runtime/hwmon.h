@@ -1,7 +1,8 @@
 // The sensors of an AMD card, from the hwmon files of Linux's amdgpu driver.
 #pragma once
 
-#include "gpu/runtime/sensors.h"
+#include "gpu/runtime/reading.h"
+#include "gpu/solver.h"
 
 // A file of the card's sensors, for the functions of gpu/runtime/sysfs.h.
 #define HWMON(name) "hwmon/hwmon*/" name

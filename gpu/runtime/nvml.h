@@ -2,7 +2,8 @@
 #pragma once
 
 #include "gpu/runtime/nvml_calls.h"
-#include "gpu/runtime/sensors.h"
+#include "gpu/runtime/reading.h"
+#include "gpu/solver.h"
 
 // Loads libnvidia-ml.so.1 from the loader's search path, where tests put a stand-in. Only the first call does
 // anything, and later ones repeat its result. Any thread may call it.
