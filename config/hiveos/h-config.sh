@@ -23,6 +23,27 @@ adit_algo_name() {
     esac
 }
 
+# Drops the comments from the extra arguments: from a # that begins a word outside quotes, to the end of its line.
+adit_drop_comments() {
+    local line before_comment='^(([^"'\''\\]|\\.|"[^"]*"|'\''[^'\'']*'\'')*[[:blank:]])?#'
+    while IFS= read -r line; do
+        while [[ $line =~ $before_comment ]]; do
+            line=${BASH_REMATCH[1]}
+        done
+        printf '%s\n' "$line"
+    done
+}
+
+# Hive's statistics come from the status endpoint, so it stays on even if the extra arguments turn it off.
+adit_keep_endpoint() {
+    local flags
+    mapfile -t -d '' flags <"$CUSTOM_CONFIG_FILENAME.flags"
+    if "$(dirname "${BASH_SOURCE[0]}")/adit" check-config --config "$CUSTOM_CONFIG_FILENAME" "${flags[@]}" \
+        2>/dev/null </dev/null | grep -x 'api = off' >/dev/null; then
+        printf '%s\0' --api on >>"$CUSTOM_CONFIG_FILENAME.flags"
+    fi
+}
+
 adit_write_config() {
     local urls url login=${CUSTOM_TEMPLATE-} password=${CUSTOM_PASS-} flags=${CUSTOM_USER_CONFIG-}
     login=${login#"${login%%[![:space:]]*}"}
@@ -41,8 +62,9 @@ adit_write_config() {
         adit_write_key url "$url" || return
     done
     # xargs splits at spaces and honours quotes, as a shell would, but expands nothing.
-    xargs -r printf '%s\0' <<<"$flags" >"$CUSTOM_CONFIG_FILENAME.flags"
+    adit_drop_comments <<<"$flags" | xargs -r printf '%s\0' >"$CUSTOM_CONFIG_FILENAME.flags"
 }
 
 # After a failure there is no config, so that the rig cannot go on mining for the sheet before.
-(umask 077 && adit_write_config >"$CUSTOM_CONFIG_FILENAME") || ! rm -f "$CUSTOM_CONFIG_FILENAME"
+(umask 077 && adit_write_config >"$CUSTOM_CONFIG_FILENAME" && adit_keep_endpoint) ||
+    ! rm -f "$CUSTOM_CONFIG_FILENAME"

@@ -12,6 +12,7 @@ adit_fetch_status() (
     timeout 5 ./adit status --json --api "$address"
 )
 
+# "ar" holds the accepted and the rejected shares, then the invalid results in all and by card.
 # shellcheck disable=SC2016
 stats=$(adit_fetch_status | jq -c '
     def from_hex: explode | reduce .[] as $c (0; . * 16 + $c - (if $c > 57 then 87 else 48 end));
@@ -25,7 +26,8 @@ stats=$(adit_fetch_status | jq -c '
         temp: [.devices[] | .celsius // 0],
         fan: [.devices[] | .fan_percent // 0],
         uptime: (.uptime_seconds | floor),
-        ar: [.shares.accepted, .shares.rejected + .shares.stale],
+        ar: [.shares.accepted, .shares.rejected + .shares.stale, ([.devices[].invalid] | add // 0),
+             ([.devices[].invalid | tostring] | join(";"))],
         algo: (.algo | hive_name),
         bus_numbers: [.devices[].pci | if . then split(":")[1] | from_hex else null end],
         ver: .version

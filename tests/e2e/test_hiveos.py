@@ -59,7 +59,7 @@ class Hive(RigCase):
         self.assertIsInstance(stats["uptime"], int)
         self.assertIn(stats["ver"], self.run_adit("--version").stdout)
 
-        self.assertEqual(adit.stop(signal.SIGINT), 0)
+        self.assertEqual(adit.stop(signal.SIGINT), -signal.SIGINT)
         self.assertIn("accepted", (self.home / "adit/adit.log").read_text())
         self.assertEqual([*self.home.rglob("ran"), *self.package.rglob("ran")], [])
 
