@@ -9,7 +9,7 @@ WERROR ?=
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
 
-LIBRARIES := libuv jansson openssl libsodium inih libsystemd libmicrohttpd
+LIBRARIES := libuv jansson openssl libsodium libsystemd libmicrohttpd
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
 # The fortified string functions would hide their arguments from a sanitizer.
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \

@@ -17,8 +17,9 @@ _adit() {
     --coin) words=$(_adit_listed "$program" COIN) ;;
     -d | --devices) words="all cpu" ;;
     --log-format) words="text json" ;;
+    --ethstratum) words="ETHPROXY ETHV1 auto" ;;
     --api) words="on off" ;;
-    -c | --config | --pass-file | --tls-ca | --csv | --state-dir)
+    -c | --config | --pass-file | --tls-ca | --csv | --log-file | --state-dir)
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -f -- "$current")
         return
@@ -26,6 +27,8 @@ _adit() {
     *)
         if [[ $COMP_CWORD == 1 && $current != -* ]]; then
             words=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\) .*/\1/p')
+        elif [[ $previous == tune && $current != -* ]]; then
+            words="apply reset"
         elif [[ $current == -* ]]; then
             words=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  .\{4\}\(--[a-z0-9-]*\) .*/\1/p')
         fi

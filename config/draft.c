@@ -4,43 +4,69 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/spelling.h"
+#include "config/text.h"
 
-bool draft_begin_pool(struct draft *draft, enum source source, const char *place, struct error *error)
+void draft_begin_pool(struct draft *draft, int source, const char *place)
 {
-    return draft->pools[source]++ < POOLS_MAX || fail(error, "%s: more than %d pools", place, POOLS_MAX);
+    if (draft->pools[source]++ == POOLS_MAX)
+        draft_mistake(draft, "%s: more than %d pools", place, POOLS_MAX);
 }
 
-bool draft_add(struct draft *draft, enum source source, const struct option_spec *option, const char *value,
-               const char *place, struct error *error)
+void draft_add(struct draft *draft, int source, const struct option_spec *option, const char *value,
+               const char *place, const char *cards)
 {
-    if (draft->count == ENTRIES_MAX)
-        return fail(error, "%s: more than %d options", place, ENTRIES_MAX);
+    struct error error;
+    if (!(option->traits & (FREE_TEXT | IS_PATH)) && option_serves(option, draft->config->command) &&
+        !text_check_plain(value, &error)) {
+        draft_mistake(draft, "%s: %s", place, error.text);
+        return;
+    }
+    if (draft->count == ENTRIES_MAX) {
+        draft_mistake(draft, "%s: more than %d options", place, ENTRIES_MAX);
+        return;
+    }
     draft->entries[draft->count++] = (struct entry){
         .option = option,
         .value = must(strdup(value)),
         .place = must(strdup(place)),
         .source = source,
-        .pool = option->traits & PER_POOL ? draft->pools[source] - 1 : NO_POOL,
+        .pool = draft->pools[source] - 1,
+        .cards = cards ? must(strdup(cards)) : NULL,
     };
-    return true;
 }
 
-const struct entry *draft_find(const struct draft *draft, enum source source, const char *name)
+const struct entry *draft_find(const struct draft *draft, int source, const char *name)
 {
-    for (size_t i = draft->count; i--;) {
-        const struct entry *entry = &draft->entries[i];
+    const struct entry *found = NULL;
+    FOR_EACH_ENTRY (entry, draft)
         if (entry->source == source && strcmp(entry->option->name, name) == 0 &&
             option_serves(entry->option, draft->config->command))
-            return entry;
-    }
-    return NULL;
+            found = entry;
+    return found;
 }
 
 const struct entry *draft_winner(const struct draft *draft, const char *name)
 {
-    const struct entry *entry = draft_find(draft, FROM_COMMAND_LINE, name);
-    return entry ? entry : draft_find(draft, FROM_FILE, name);
+    const struct entry *entry = NULL;
+    for (int source = SOURCES - 1; source >= 0 && !entry; source--)
+        entry = draft_find(draft, source, name);
+    return entry;
+}
+
+int draft_source_of_pools(const struct draft *draft, int end)
+{
+    int source = end - 1;
+    while (source >= 0 && !draft->pools[source])
+        source--;
+    return source;
+}
+
+const struct entry *draft_url_of_pool(const struct draft *draft, int source, int pool)
+{
+    const struct entry *entry = draft->entries;
+    while (entry->source != source || entry->pool != pool || !(entry->option->traits & OPENS_POOL))
+        entry++;
+    return entry;
 }
 
 bool draft_apply(const struct entry *entry, void *base, struct error *error)
@@ -61,37 +87,34 @@ void draft_warn(struct draft *draft, const char *format, ...)
     va_end(arguments);
 }
 
-// Other miners' options. None about heat, power or payout may ever be skipped.
-static const char cosmetic[] =
-    "pec gpu-line color colour telemetry longstats timeprint digits compactaccept "
-    "statsformat basecolor extra latency show-shares show-mode show-pers log-date "
-    "log-newjob no-banner hide-date quiet keepalive watchdog no-watchdog devicesbypcie";
-static const char tuning[] =
-    "pl power-limit powerlimit cclk cclock lock-cclock mclk mclock lock-mclock coff moff "
-    "gpuclock memclock gpuoffset memoffset fan fanspeed tfan lock-cv pstate";
-
-bool draft_skip_unknown(struct draft *draft, const char *name, const char *prefix, const char *place,
-                        struct error *error)
+void draft_mistake(struct draft *draft, const char *format, ...)
 {
-    if (spelled_as(name, strlen(name), cosmetic)) {
-        draft_warn(draft, "%s: skipped; it is another miner's option, and has no effect here", place);
-        return true;
+    size_t index = draft->mistake_count++;
+    if (index >= MISTAKES_SHOWN_MAX)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(draft->mistakes[index].text, sizeof draft->mistakes[index].text, format, arguments);
+    va_end(arguments);
+}
+
+// The list is one line, because it also goes to the journal and to `systemctl reload`.
+bool draft_check(const struct draft *draft, struct error *error)
+{
+    enum { ROOM_FOR_NUMBERS = 48 };
+    size_t count = draft->mistake_count, shown = 0;
+    if (count <= 1)
+        return !count || fail(error, "%s", draft->mistakes[0].text);
+    fail(error, "%zu mistakes:", count);
+    for (; shown < LESSER(count, MISTAKES_SHOWN_MAX); shown++) {
+        const char *text = draft->mistakes[shown].text;
+        if (shown && strlen(error->text) + strlen(text) + ROOM_FOR_NUMBERS > sizeof error->text)
+            break;
+        fail(error, "%s (%zu) %s", error->text, shown + 1, text);
     }
-    if (spelled_as(name, strlen(name), tuning))
-        return fail(
-            error,
-            "%s: adit changes no power, clock or fan setting; remove it, and set the limit before adit "
-            "starts, as with `ExecStartPre=+/usr/bin/nvidia-smi -pl 150` in `systemctl edit adit`",
-            place);
-    struct spelling spelling = {.typed = name};
-    const struct option_spec *option;
-    for (size_t i = 0; (option = option_at(i)); i++)
-        if (option_serves(option, draft->config->command)) {
-            spelling_offer(&spelling, option->name, option->name);
-            spelling_offer(&spelling, option->aliases, option->name);
-        }
-    return fail(error, "%s: unknown %s%s", place, *prefix ? "option" : "key",
-                spelling_hint(&spelling, prefix));
+    if (shown < count)
+        fail(error, "%s (and %zu more)", error->text, count - shown);
+    return false;
 }
 
 void draft_free(struct draft *draft)
@@ -99,6 +122,7 @@ void draft_free(struct draft *draft)
     for (size_t i = 0; i < draft->count; i++) {
         free(draft->entries[i].value);
         free(draft->entries[i].place);
+        free(draft->entries[i].cards);
     }
     free(draft);
 }

@@ -1,38 +1,29 @@
-#include <ini.h>
+#include "config/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/draft.h"
+#include "config/options.h"
 #include "config/spelling.h"
-#include "config/values.h"
+#include "config/text.h"
+#include "config/text_file.h"
+#include "config/unknown_options.h"
 
 enum { FILE_BYTES_MAX = 1 << 18, LINE_BYTES_MAX = 4096 };
 
-#define BLANKS " \t"
+// Text that was copied from a web page often has these in place of spaces.
+static const char no_break_space[] = "\xc2\xa0";
 
-// inih splits keys from values. The lines come to it from here, because it would cut a long one in two, and
-// tells of no section that is empty or repeats the one before.
 struct file {
     struct draft *draft;
     const char *path;
-    const char *next, *end;
+    int source;
     unsigned line;
-    unsigned section_line; // 0 before the first section
-    bool section_has_url;
-    bool failed;
-    struct error *error;
+    unsigned line_of_pool_without_url; // 0 once the current [pool] has its url
+    bool in_unknown_section;           // whose keys are passed over, since the section is the mistake
+    char *cards;                       // the ID of the current [gpu ID] section, or NULL
     char place[PATH_SIZE + 80];
 };
-
-// Set before there are threads, since inih keeps these in globals.
-__attribute__((constructor)) static void set_up_inih(void)
-{
-    ini_max_line = LINE_BYTES_MAX + 3;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_allow_no_value = true;
-    ini_stop_on_first_error = true;
-}
 
 static const char *place_of(struct file *file, const char *key)
 {
@@ -40,167 +31,233 @@ static const char *place_of(struct file *file, const char *key)
     return file->place;
 }
 
+// The number of bytes of spaces, tabs and no-break spaces at the start of the text.
+static size_t blank_length(const char *text)
+{
+    const char *end = text;
+    while (*end == ' ' || *end == '\t' || strncmp(end, no_break_space, 2) == 0)
+        end += *end == *no_break_space ? 2 : 1;
+    return (size_t)(end - text);
+}
+
+// Cuts the blanks off both ends, in place.
+static char *trim(char *text)
+{
+    text += blank_length(text);
+    char *end = text;
+    for (char *at = text; *at; at += blank_length(at))
+        end = ++at;
+    *end = '\0';
+    return text;
+}
+
+static void replace_no_break_spaces(char *text)
+{
+    for (char *at = text; (at = strstr(at, no_break_space));) {
+        *at = ' ';
+        memmove(at + 1, at + 2, strlen(at + 1));
+    }
+}
+
 static bool is_comment_or_end(const char *text)
 {
-    text += strspn(text, BLANKS);
+    text += blank_length(text);
     return !*text || *text == '#' || *text == ';';
 }
 
-static bool end_section(const struct file *file)
+static void end_section(struct file *file)
 {
-    return !file->section_line || file->section_has_url ||
-           fail(file->error, "%s:%u: this pool has no url", file->path, file->section_line);
+    if (file->line_of_pool_without_url)
+        draft_mistake(file->draft, "%s:%u: this pool has no url", file->path, file->line_of_pool_without_url);
+    file->line_of_pool_without_url = 0;
+    file->in_unknown_section = false;
+    free(file->cards);
+    file->cards = NULL;
 }
 
-// [pool], [pool backup], [pool.backup] and [pool2] are all pools; the name is for the reader.
-static bool begin_section(struct file *file, const char *text)
+// `title` is "gpu 0", "gpu0", "gpu.0", "gpu "RTX 3070"", a UUID that begins with GPU-, or "gpu" for all.
+static bool begin_card_section(struct file *file, char *title, struct error *error)
 {
-    const char *place = place_of(file, ""), *close = strchr(text, ']');
-    if (!close || !is_comment_or_end(close + 1))
-        return fail(file->error, "%s: a section is a line such as [pool] or [pool backup]", place);
-    text += 1 + strspn(text + 1, BLANKS);
-    if (!spelled_as(text, strcspn(text, BLANKS "].:-_\"0123456789"), "pool"))
-        return fail(file->error,
-                    "%s: unknown section; did you mean [pool]? The rig's own keys need no section", place);
-    if (!end_section(file))
+    char *id = title[3] == '-' ? title : title + 3 + strspn(title + 3, BLANKS ".:_\"'");
+    id[strcspn(id, "\"'")] = '\0';
+    struct device_choice choices[DEVICE_CHOICES_MAX];
+    size_t count;
+    if (!text_check_plain(id, error) || !device_choices_read(*id ? id : "all", choices, &count, error))
         return false;
-    file->section_line = file->line;
-    file->section_has_url = false;
-    return draft_begin_pool(file->draft, FROM_FILE, place, file->error);
+    for (size_t i = 0; i < count; i++)
+        if (choices[i].kind == CHOICE_CPU)
+            return fail(error, "the CPU has no settings of its own");
+    file->cards = must(strdup(*id ? id : "all"));
+    return true;
 }
 
-static bool take_line(struct file *file, char *line)
+// [pool], [pool backup], [pool.backup] and [pool2] are all pools. The name is only for the reader.
+static bool begin_section(struct file *file, char *line, struct error *error)
 {
-    file->line++;
-    size_t length = strcspn(file->next, "\r\n");
-    const char *text = file->next, *after = text + length;
-    if (after < file->end && !*after)
-        return fail(file->error, "%s: UTF-8 text is expected; save the file as UTF-8", place_of(file, ""));
-    if (length > LINE_BYTES_MAX)
-        return fail(file->error, "%s: the line is longer than %d bytes", place_of(file, ""), LINE_BYTES_MAX);
-    file->next = after + (strncmp(after, "\r\n", 2) == 0 ? 2 : 1);
-
-    // Text copied from a web page brings no-break spaces. Only between double quotes are they meant.
-    char *out = line;
-    bool quoted = false;
-    while (text < after) {
-        quoted ^= *text == '"';
-        bool no_break = !quoted && strncmp(text, "\xc2\xa0", 2) == 0;
-        *out++ = no_break ? ' ' : *text;
-        text += 1 + no_break;
-    }
-    *out = '\0';
-    text = line + strspn(line, BLANKS);
-    if (*text != '[')
-        return true;
-    bool begun = begin_section(file, text);
-    *line = '\0';
-    return begun;
+    end_section(file);
+    char *close = strchr(line, ']');
+    if (!close || !is_comment_or_end(close + 1))
+        return fail(error, "a section is a line such as [pool], [pool backup] or [gpu 0]");
+    *close = '\0';
+    replace_no_break_spaces(line);
+    char *title = trim(line + 1);
+    size_t length = strspn(title, LETTERS);
+    if (spelled_as(title, length, "gpu"))
+        return begin_card_section(file, title, error);
+    if (!spelled_as(title, length, "pool"))
+        return fail(error, "unknown section; did you mean [pool] or [gpu ID]? The rig's own keys need none");
+    file->line_of_pool_without_url = file->line;
+    file->draft->has_sections[file->source] = true;
+    draft_begin_pool(file->draft, file->source, place_of(file, ""));
+    return true;
 }
 
-static char *read_line(char *line, int size, void *context)
+// The closing quote is the first one that only a comment follows, so that a value may hold quotes itself.
+static char *unquote(char *value, struct error *error)
 {
-    (void)size; // it is ini_max_line
-    struct file *file = context;
-    if (file->next >= file->end)
+    for (char *close = value; (close = strchr(close + 1, *value));)
+        if ((!close[1] || blank_length(close + 1)) && is_comment_or_end(close + 1)) {
+            *close = '\0';
+            return value + 1;
+        }
+    fail(error, "the closing quote is missing");
+    return NULL;
+}
+
+// Takes the quotes off a value, or the comment after it. `text` is all that follows the equals sign. Returns
+// NULL after a failure.
+static char *cut_value(const struct option_spec *option, char *text, struct error *error)
+{
+    char *value = text + blank_length(text), *comment = NULL;
+    if (*value == '"' || *value == '\'')
+        return unquote(value, error);
+    for (char *at = text; *at && !comment; at++)
+        if (blank_length(at) && is_comment_or_end(at) && at[blank_length(at)])
+            comment = at + blank_length(at);
+    if (*value && strchr("#;", *value) && (!value[1] || blank_length(value + 1)))
+        comment = value;
+
+    // `worker = #1` is either a name or a comment, and a password may hold anything at all.
+    bool may_be_value = comment == value && value[1] && !blank_length(value + 1);
+    if (comment && (may_be_value || (option->traits & SECRET))) {
+        fail(error,
+             "a # or ; here may be part of the value or begin a comment; put the value in quotes, or the "
+             "comment on a line of its own");
         return NULL;
-    file->failed = !take_line(file, line);
-    return file->failed ? NULL : line;
-}
-
-// Takes off the quotes round a value, or the comment after it.
-static bool trim_value(const struct option_spec *option, char *value, struct error *error)
-{
-    if (*value == '"' || *value == '\'') {
-        for (char *close = value; (close = strchr(close + 1, *value));)
-            if (strchr(BLANKS, close[1]) && is_comment_or_end(close + 1)) {
-                *close = '\0';
-                memmove(value, value + 1, (size_t)(close - value));
-                return true;
-            }
-        return fail(error, "the closing quote is missing");
     }
-    size_t length = strchr("#;", *value) && *value && strchr(BLANKS, value[1]) ? 0 : strcspn(value, BLANKS);
-    while (length && !is_comment_or_end(value + length)) {
-        length += strspn(value + length, BLANKS);
-        length += strcspn(value + length, BLANKS);
+    if (comment)
+        *comment = '\0';
+    value = trim(value);
+    // Inside a login, a no-break space is left for the check of its characters to refuse.
+    if (!(option->traits & PER_POOL) || (option->traits & (FREE_TEXT | IS_PATH))) {
+        replace_no_break_spaces(value);
+        for (char *tab = value; !(option->traits & PER_POOL) && (tab = strchr(tab, '\t'));)
+            *tab = ' ';
     }
-    if (value[length] && (option->traits & SECRET))
-        return fail(error,
-                    "a # or ; here may be part of the value or begin a comment; put the value in quotes");
-    value[length] = '\0';
-    return true;
+    return value;
 }
 
-// A key given twice is more often a slip than a change of mind, and the slip may be in a wallet.
-static bool is_consistent(const struct draft *draft, struct error *error)
+static void add_key(struct file *file, const struct option_spec *option, const char *value, const char *place)
 {
-    const struct entry *last = &draft->entries[draft->count - 1];
-    for (const struct entry *entry = draft->entries; entry < last; entry++)
-        if (entry->source == FROM_FILE && entry->option == last->option && entry->pool == last->pool &&
-            strcmp(entry->value, last->value) != 0)
-            return fail(error, "%s: has another value at %s; %s", last->place, entry->place,
-                        last->option->traits & PER_POOL ? "each pool needs a [pool] line of its own"
-                                                        : "it holds for the whole rig, so keep one");
-    return true;
-}
-
-static bool take_key(struct file *file, const char *key, const char *written)
-{
-    struct error *error = file->error;
-    key += strspn(key, "-");
-    const struct option_spec *option = option_find(key, strlen(key));
-    // Such a line may be a password that strayed, so it is not quoted.
-    if (!option && (!written || !*key || strpbrk(key, BLANKS)))
-        return fail(error, "%s: expected KEY = VALUE, [pool] or a # comment", place_of(file, ""));
-    if (!option && !value_is_text(key, error))
-        return fail(error, "%s: %s", place_of(file, ""), error->text);
-    const char *place = place_of(file, key);
-    if (!option)
-        return draft_skip_unknown(file->draft, key, "", place, error);
-    if (option->traits & NOT_A_KEY)
-        return fail(error, "%s: works only on the command line", place);
-    if (!written && option->argument)
-        return fail(error, "%s: needs a value, as in %s = %s", place, option->name, option->argument);
-
-    // A relative path gets the file's folder put before it.
-    char whole[PATH_SIZE + LINE_BYTES_MAX + 1], *value = whole + PATH_SIZE;
-    snprintf(value, LINE_BYTES_MAX + 1, "%s", written ? written : "on");
-    if (!trim_value(option, value, error))
-        return fail(error, "%s: %s", place, error->text);
+    char path[PATH_SIZE + LINE_BYTES_MAX + 1];
     const char *slash = strrchr(file->path, '/');
     if ((option->traits & IS_PATH) && slash && *value && *value != '/') {
-        size_t folder = (size_t)(slash + 1 - file->path);
-        value = memcpy(value - folder, file->path, folder);
+        snprintf(path, sizeof path, "%.*s/%s", (int)(slash - file->path), file->path, value);
+        value = path;
     }
-
-    if (option->traits & OPENS_POOL) {
-        file->section_has_url = true;
-        if (!file->section_line && !draft_begin_pool(file->draft, FROM_FILE, place, error))
-            return false;
-    }
-    return draft_add(file->draft, FROM_FILE, option, value, place, error) &&
-           is_consistent(file->draft, error);
+    if ((option->traits & OPENS_POOL) && !file->draft->has_sections[file->source])
+        draft_begin_pool(file->draft, file->source, place);
+    draft_add(file->draft, file->source, option, value, place, file->cards);
 }
 
-static int on_key(void *context, const char *section, const char *key, const char *value)
+// `text` is NULL for a key that stands alone.
+static bool read_key(struct file *file, const struct option_spec *option, char *text, const char *place,
+                     struct error *error)
 {
-    (void)section;
-    struct file *file = context;
-    file->failed = !take_key(file, key, value);
-    return !file->failed;
+    if (option->traits & OPENS_POOL)
+        file->line_of_pool_without_url = 0;
+    if (option->traits & NOT_A_KEY)
+        return fail(error, "works only on the command line");
+    if (file->cards && !(option->traits & PER_CARD))
+        return fail(error, "is no setting of a single card, but stands in [gpu %.48s]; move it %s",
+                    file->cards, option->traits & PER_POOL ? "into a [pool]" : "above the first section");
+    if (!text && option->argument)
+        return fail(error, "needs a value, as in %s = %s", option->name, option->argument);
+    const char *value = text ? cut_value(option, text, error) : "on";
+    if (value)
+        add_key(file, option, value, place);
+    return value;
 }
 
-bool draft_read_file(struct draft *draft, const char *path, struct error *error)
+static void read_setting(struct file *file, char *line)
 {
+    char *mark = line;
+    while (*mark && *mark != '=' && *mark != ':' && !(blank_length(mark) && is_comment_or_end(mark)))
+        mark++;
+    char *text = *mark == '=' || *mark == ':' ? mark + 1 : NULL;
+    *mark = '\0';
+    char *key = trim(line + strspn(line, "-"));
+    const struct option_spec *option = option_find(key, strlen(key));
+
+    struct error error;
+    // A line that is no KEY = VALUE may be a password that strayed, so it is not quoted.
+    if (!option && !text_check_plain(key, &error))
+        draft_mistake(file->draft, "%s: %s", place_of(file, ""), error.text);
+    else if (!option && (!text || !*key || strpbrk(key, BLANKS)))
+        draft_mistake(file->draft, "%s: expected KEY = VALUE, [pool] or a # comment", place_of(file, ""));
+    else if (!option)
+        unknown_option_report(file->draft, key, "", place_of(file, key));
+    else if (!read_key(file, option, text, place_of(file, key), &error))
+        draft_mistake(file->draft, "%s: %s", place_of(file, key), error.text);
+}
+
+static void read_line(struct file *file, char *line)
+{
+    // Files that were joined with `cat` have a byte order mark in the middle.
+    line += strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    line += blank_length(line);
+    struct error error;
+    if (*line == '[') {
+        if (!begin_section(file, line, &error)) {
+            draft_mistake(file->draft, "%s: %s", place_of(file, ""), error.text);
+            file->in_unknown_section = true;
+        }
+    } else if (!is_comment_or_end(line) && !file->in_unknown_section) {
+        read_setting(file, line);
+    }
+}
+
+// Lines end with LF, CR LF or CR.
+static bool read_lines(struct file *file, char *text, const char *end, struct error *error)
+{
+    while (text < end) {
+        file->line++;
+        char *after = text + strcspn(text, "\r\n");
+        if (after < end && !*after)
+            return fail(error, "%s: UTF-8 text is expected; save the file as UTF-8", place_of(file, ""));
+        if (after - text > LINE_BYTES_MAX)
+            return fail(error, "%s: the line is longer than %d bytes", place_of(file, ""), LINE_BYTES_MAX);
+        char *next = after + (strncmp(after, "\r\n", 2) == 0 ? 2 : 1);
+        *after = '\0';
+        read_line(file, text);
+        text = next;
+    }
+    end_section(file);
+    return true;
+}
+
+bool config_file_read(struct draft *draft, const char *path, struct error *error)
+{
+    struct config *config = draft->config;
+    if (config->file_count == CONFIG_FILES_MAX)
+        return fail(error, "more than %d config files", CONFIG_FILES_MAX);
+    if (!text_copy(config->files[config->file_count], PATH_SIZE, path, error))
+        return fail(error, "the path of a config file %s", error->text);
+    struct file file = {.draft = draft, .path = path, .source = (int)config->file_count++};
     size_t size;
-    char *text = value_load_file(path, FILE_BYTES_MAX, &size, error);
-    if (!text)
-        return false;
-    struct file file = {.draft = draft, .path = path, .next = text, .end = text + size, .error = error};
-    bool parsed = ini_parse_stream(read_line, &file, on_key, &file) == 0;
+    char *text = text_file_load(path, FILE_BYTES_MAX, &size, error);
+    bool is_text = text && read_lines(&file, text, text + size, error);
+    free(file.cards);
     free(text);
-    if (!parsed && !file.failed)
-        return fail(error, "%s: expected KEY = VALUE, [pool] or a # comment", place_of(&file, ""));
-    return !file.failed && end_section(&file);
+    return is_text;
 }

@@ -1,33 +1,11 @@
+#include "config/help.h"
+
 #include <string.h>
 
 #include "config/coins.h"
 #include "config/options.h"
 
-enum { HELP_COLUMN = 32, PAGE_WIDTH = 100 };
-
-static const struct {
-    const char *name, *usage, *purpose;
-} commands[COMMAND_COUNT] = {
-    [COMMAND_MINE] = {"mine", "-a ALGO -o URL -u USER ", "Mine for a pool"},
-    [COMMAND_DEMO] = {"demo", "", "Mine a few shares for a pool inside this process"},
-    [COMMAND_BENCH] = {"bench", "-a ALGO ", "Measure the rate, without a pool"},
-    [COMMAND_SOLVE] = {"solve", "-a ALGO --header HEX --nonce HEX ", "Print the solutions of one nonce"},
-    [COMMAND_VERIFY] = {"verify", "-a ALGO --header HEX --nonce HEX ",
-                        "Check a proof of work, and print its hash"},
-    [COMMAND_SELFTEST] = {"selftest", "", "Check the solvers against known answers"},
-    [COMMAND_DEVICES] = {"devices", "", "List the GPUs"},
-    [COMMAND_CHECK_CONFIG] = {"check-config", "",
-                              "Print what the options of mine come to, without connecting"},
-    [COMMAND_STATUS] = {"status", "[HOST[:PORT]]... ", "Show the state of miners that run with --api"},
-    [COMMAND_RELOAD] = {"reload", "--pid PID ", "Make a miner read its settings again, and say if that worked"},
-    [COMMAND_DAGSIM] = {"dagsim", "", "Measure how Ethash's rate holds as its DAG grows"},
-    [COMMAND_SHALLENGE] = {"shallenge", "NAME ", "Search for the lowest SHA-256 of NAME/nonce"},
-};
-
-const char *command_name(enum command command)
-{
-    return commands[command].name;
-}
+enum { HELP_COLUMN = 33, PAGE_WIDTH = 100 };
 
 static void print_option(const struct option_spec *option, FILE *out)
 {
@@ -39,11 +17,11 @@ static void print_option(const struct option_spec *option, FILE *out)
     fputc('\n', out);
 }
 
-static void print_options(enum command command, unsigned per_pool, const char *heading, FILE *out)
+static void print_options(enum command command, unsigned scope, const char *heading, FILE *out)
 {
     const struct option_spec *option;
     for (size_t i = 0; (option = option_at(i)); i++)
-        if (option_serves(option, command) && (option->traits & PER_POOL) == per_pool) {
+        if (option_serves(option, command) && (option->traits & (PER_POOL | PER_CARD)) == scope) {
             fputs(heading, out);
             heading = "";
             print_option(option, out);
@@ -72,16 +50,18 @@ void config_print_help(const struct config *config, FILE *out)
 {
     enum command command = config->command;
     if (config->command_named) {
-        fprintf(out, "Usage: adit %s %s[OPTION]...\n\n%s.\n", commands[command].name, commands[command].usage,
-                commands[command].purpose);
+        fprintf(out, "Usage: adit %s %s[OPTION]...\n\n%s.\n", command_name(command), command_usage(command),
+                command_purpose(command));
     } else {
         fprintf(out, "Usage: adit [mine] %s[OPTION]...\n       adit COMMAND [OPTION]...\n\nCommands:\n",
-                commands[COMMAND_MINE].usage);
-        for (size_t i = 0; i < COUNT_OF(commands); i++)
-            fprintf(out, "  %-14s%s\n", commands[i].name, commands[i].purpose);
+                command_usage(COMMAND_MINE));
+        for (enum command other = 0; other < COMMAND_COUNT; other++)
+            fprintf(out, "  %-14s%s\n", command_name(other), command_purpose(other));
     }
     print_options(command, PER_POOL,
                   "\nPools (before the first -o for every pool; after an -o for that one):\n", out);
+    print_options(command, PER_CARD,
+                  "\nCards (one value for all, or a list such as 150,*,120 where * skips a card):\n", out);
     print_options(command, 0, "\nOptions:\n", out);
     if (option_serves(option_of_letter('a'), command))
         print_algos_and_coins(out);

@@ -1,207 +1,117 @@
 #include "config/pools.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "config/spelling.h"
+#include "config/pool_values.h"
+#include "config/text.h"
 #include "config/url.h"
-#include "config/values.h"
-#include "gpu/base/bytes.h"
 
-// Each miner has its own names for Ethash's dialects, and pools' pages copy them.
-static const struct scheme {
-    const char *name, *aliases;
-    bool tls;
-    enum ethereum_dialect dialect;
-} schemes[] = {
-    {"stratum+tcp", "tcp stratum", false, ETHEREUM_DETECT},
-    {"stratum+ssl", "stratums ssl tls", true, ETHEREUM_DETECT},
-    {"stratum1+tcp", "ethproxy+tcp", false, ETHEREUM_PROXY},
-    {"stratum1+ssl", "ethproxy+ssl", true, ETHEREUM_PROXY},
-    {"stratum2+tcp", "ethstratum+tcp nicehash+tcp", false, ETHEREUM_NICEHASH},
-    {"stratum2+ssl", "ethstratum+ssl nicehash+ssl", true, ETHEREUM_NICEHASH},
-};
-
-static bool take_scheme(struct pool_draft *pool, const struct url *url, struct error *error)
+// The name of a value that the URL gave, and that one of the pool's own options has changed since. NULL if
+// there is none.
+static const char *value_changed_since(const struct url *url, const struct pool_settings *from_url,
+                                       const struct pool_draft *pool)
 {
-    char name[sizeof url->scheme];
-    int stem = (int)strcspn(url->scheme, "+");
-    const char *transport = url->scheme + stem;
-    snprintf(name, sizeof name, "%.*s%s", stem, url->scheme,
-             is_one_of(transport, "+tls +tls12 +tcps") ? "+ssl" : transport);
-    struct spelling spelling = {.typed = name};
-    for (const struct scheme *scheme = schemes; scheme < schemes + COUNT_OF(schemes); scheme++) {
-        if (is_one_of(name, scheme->name) || is_one_of(name, scheme->aliases)) {
-            pool->settings.tls.enabled = pool->tls_by_scheme = scheme->tls;
-            pool->settings.ethereum_dialect = scheme->dialect;
-            return pool->tls_chosen = true;
-        }
-        spelling_offer(&spelling, scheme->name, scheme->name);
-        spelling_offer(&spelling, scheme->aliases, scheme->name);
-    }
-    return fail(error, "unknown scheme %s://%s", url->scheme, spelling_hint(&spelling, ""));
+    const struct pool_settings *now = &pool->settings;
+    if (*url->user && strcmp(from_url->user, now->user) != 0)
+        return "user";
+    if (*url->worker && strcmp(from_url->worker, now->worker) != 0)
+        return "worker";
+    if (url->has_password && (strcmp(from_url->password, now->password) != 0 || pool->absent_credential))
+        return "password";
+    if (url->address.port && from_url->address.port != now->address.port)
+        return "port";
+    if (pool->dialect_by_scheme && from_url->ethereum_dialect != now->ethereum_dialect)
+        return "dialect";
+    return url->asks_for_extranonces && now->no_extranonce_subscribe ? "extranonce subscription" : NULL;
 }
 
-bool read_pool_url(const struct option_spec *option, const char *text, void *field, struct error *error)
+static bool is_in_layer(const struct entry *entry, int source, int index)
 {
-    struct pool_draft *pool = field;
-    struct pool_settings *settings = &pool->settings;
-    struct url url;
-    if (!url_read(text, &url, error) || (*url.scheme && !take_scheme(pool, &url, error)))
-        return false;
-    if (!url.address.port)
-        url.address.port = settings->address.port;
-    settings->address = url.address;
-    if (url.has_password)
-        memcpy(settings->password, url.password, LOGIN_SIZE);
-    return !*url.user || read_pool_user(option, url.user, pool, error);
+    return entry->source == source && entry->pool == index && (entry->option->traits & PER_POOL);
 }
 
-bool read_pool_port(const struct option_spec *option, const char *text, void *field, struct error *error)
+// A layer that says which certificates to trust says all of it. Otherwise a default tls-insecure would undo a
+// pool's own tls-ca.
+static void forget_replaced_trust(const struct draft *draft, int source, int index, struct tls_settings *tls)
 {
-    uint64_t port;
-    if (!read_number(option, text, &port, error))
-        return false;
-    ((struct pool_draft *)field)->settings.address.port = (uint16_t)port;
-    return true;
+    bool on;
+    FOR_EACH_ENTRY (entry, draft)
+        if (is_in_layer(entry, source, index) && (entry->option->traits & NAMES_TRUST) &&
+            (!text_is_switch(entry->value, &on) || on))
+            *tls = (struct tls_settings){.enabled = tls->enabled};
 }
 
-bool read_pool_user(const struct option_spec *option, const char *text, void *field, struct error *error)
-{
-    (void)option;
-    struct pool_draft *pool = field;
-    pool->keyed = false;
-    // An unset shell variable must not hand the shares to whichever wallet is the default.
-    if (!*text)
-        return fail(error, "is empty");
-    return value_is_text(text, error) && value_copy(pool->settings.user, LOGIN_SIZE, text, error);
-}
-
-bool read_pool_key(const struct option_spec *option, const char *text, void *field, struct error *error)
-{
-    return ((struct pool_draft *)field)->keyed = read_pool_user(option, text, field, error);
-}
-
-bool read_pool_tls(const struct option_spec *option, const char *text, void *field, struct error *error)
-{
-    struct pool_draft *pool = field;
-    pool->tls_chosen = true;
-    return read_switch(option, text, &pool->settings.tls.enabled, error) &&
-           (pool->settings.tls.enabled || !pool->tls_by_scheme ||
-            fail(error, "is off, but the URL's scheme asks for TLS; change one of them"));
-}
-
-bool read_password_file(const struct option_spec *option, const char *path, void *field, struct error *error)
-{
-    (void)option;
-    size_t size;
-    char *text = value_load_file(path, 2 * LOGIN_SIZE, &size, error);
-    if (!text)
-        return false;
-    while (size && (text[size - 1] == '\n' || text[size - 1] == '\r'))
-        text[--size] = '\0';
-    bool good = (strlen(text) == size || fail(error, "UTF-8 text is expected")) &&
-                (size || fail(error, "is empty")) && value_is_text(text, error) &&
-                value_copy(field, LOGIN_SIZE, text, error);
-    free(text);
-    return good || fail(error, "%s: %s", path, error->text);
-}
-
-bool read_password_credential(const struct option_spec *option, const char *name, void *field,
-                              struct error *error)
-{
-    struct pool_draft *pool = field;
-    const char *folder = getenv("CREDENTIALS_DIRECTORY");
-    char path[PATH_SIZE];
-    if (!*name || strchr(name, '/') || strlen(name) > 255)
-        return fail(error, "takes the name of a credential; for a path, use pass-file");
-    if (!folder) {
-        pool->absent_credential = name;
-        return true;
-    }
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return read_password_file(option, path, pool->settings.password, error);
-}
-
-// Takes what adit logs, and what `openssl x509 -fingerprint -sha256` prints after its equals sign.
-bool read_fingerprint(const struct option_spec *option, const char *text, void *field, struct error *error)
-{
-    (void)option;
-    struct tls_settings *tls = field;
-    char digits[HEX_SIZE(FINGERPRINT_SIZE) + 1] = "";
-    tls->pinned = true;
-    text += strncasecmp(text, "sha256:", 7) == 0 ? 7 : 0;
-    for (size_t length = 0; *text && length < sizeof digits - 1; text++)
-        if (*text != ':')
-            digits[length++] = *text;
-    return hex_decode_exactly(digits, tls->fingerprint, FINGERPRINT_SIZE) ||
-           fail(error, "a SHA-256 fingerprint has 64 hex digits, with or without colons");
-}
-
-bool read_proxy(const struct option_spec *option, const char *text, void *field, struct error *error)
-{
-    (void)option;
-    struct proxy_settings *proxy = field;
-    struct url url;
-    memset(proxy, 0, sizeof *proxy);
-    if (is_one_of(text, "off none"))
-        return true;
-    if (!url_read(text, &url, error))
-        return false;
-    if (*url.scheme && !is_one_of(url.scheme, "socks5 socks5h"))
-        return fail(error, "the proxy must speak SOCKS5; did you mean socks5://?");
-    if (!url.address.port)
-        return fail(error, "the port is missing; the form is HOST:PORT");
-    proxy->address = url.address;
-    return (value_copy(proxy->user, sizeof proxy->user, url.user, error) &&
-            value_copy(proxy->password, sizeof proxy->password, url.password, error)) ||
-           fail(error, "the login %s", error->text);
-}
-
-// Applies the options that one source gave to one pool, or to every pool. The URL goes first, so that the
-// order of keys in a section does not count. A layer that says whom to trust says all of it, so that a pool's
-// own tls-ca is not undone by a default tls-insecure.
-static bool apply_layer(const struct draft *draft, enum source source, int index, struct pool_draft *pool,
+// A layer is the options that one source gave to one pool, or with NO_POOL to every pool. The URL is applied
+// first, so that the order of the keys in a section does not count.
+static bool apply_layer(const struct draft *draft, int source, int index, struct pool_draft *pool,
                         struct error *error)
 {
-    const struct entry *entries[ENTRIES_MAX];
-    size_t count = 0;
-    for (const struct entry *entry = draft->entries; entry < draft->entries + draft->count; entry++) {
-        unsigned traits = entry->option->traits;
-        bool on;
-        if (entry->source != source || entry->pool != index || !(traits & PER_POOL))
+    forget_replaced_trust(draft, source, index, &pool->settings.tls);
+    const struct entry *url_entry = index == NO_POOL ? NULL : draft_url_of_pool(draft, source, index);
+    struct url url;
+    if (url_entry && (!draft_apply(url_entry, pool, error) || !url_read(url_entry->value, &url, error)))
+        return false;
+    const struct pool_settings from_url = pool->settings;
+    FOR_EACH_ENTRY (entry, draft) {
+        if (!is_in_layer(entry, source, index) || (entry->option->traits & OPENS_POOL))
             continue;
-        if ((traits & NAMES_TRUST) && (!value_is_switch(entry->value, &on) || on))
-            pool->settings.tls = (struct tls_settings){.enabled = pool->settings.tls.enabled};
-        if (!(traits & OPENS_POOL))
-            entries[count++] = entry;
-        else if (!draft_apply(entry, pool, error))
+        if (!draft_apply(entry, pool, error))
             return false;
+        const char *changed = url_entry ? value_changed_since(&url, &from_url, pool) : NULL;
+        if (changed)
+            return fail(error, "%s: the pool has another %s in its address, at %s; keep one of the two",
+                        entry->place, changed, url_entry->place);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!draft_apply(entries[i], pool, error))
-            return false;
     return true;
 }
 
-// A pool's own options beat its source's defaults, and the command line beats the file.
-static bool build_pool(const struct draft *draft, enum source source, int index, struct pool_draft *pool,
+// A pool's own options beat the defaults of its source, and a later source's defaults beat both.
+static bool build_pool(const struct draft *draft, int source, int index, struct pool_draft *pool,
                        struct error *error)
 {
     memset(pool, 0, sizeof *pool);
-    for (enum source layer = 0; layer < SOURCES; layer++)
+    for (int layer = 0; layer < SOURCES; layer++)
         if (!apply_layer(draft, layer, NO_POOL, pool, error) ||
             (layer == source && !apply_layer(draft, layer, index, pool, error)))
             return false;
     return true;
 }
 
-static const char *place_of_url(const struct draft *draft, enum source source, int index)
+// The worker goes with the user. The password does not, because it would be handed to another pool.
+static void lend_user(const struct pool_settings *lender, struct pool_settings *pool)
 {
-    const struct entry *entry = draft->entries;
-    while (entry->source != source || entry->pool != index || !(entry->option->traits & OPENS_POOL))
-        entry++;
-    return entry->place;
+    memcpy(pool->user, lender->user, LOGIN_SIZE);
+    pool->user_is_key = lender->user_is_key;
+    pool->user_is_whole = lender->user_is_whole;
+    if (!*pool->worker)
+        memcpy(pool->worker, lender->worker, LOGIN_SIZE);
+}
+
+static bool names_another_coin(const struct draft *draft, int source, int earlier)
+{
+    const struct entry *named[2];
+    for (int i = 0; i < 2; i++) {
+        named[i] = draft_find(draft, i ? earlier : source, "coin");
+        named[i] = named[i] ? named[i] : draft_find(draft, i ? earlier : source, "algo");
+    }
+    return named[0] && named[1] && strcasecmp(named[0]->value, named[1]->value) != 0;
+}
+
+// The first pool of a source takes the user of the first pool that it replaces, unless it is in a file for
+// another coin.
+static bool borrow_replaced_user(const struct draft *draft, int source, struct pool_settings *pool,
+                                 struct error *error)
+{
+    struct pool_draft replaced;
+    for (int earlier = source; !*pool->user && (earlier = draft_source_of_pools(draft, earlier)) >= 0;) {
+        if (source != FROM_COMMAND_LINE && names_another_coin(draft, source, earlier))
+            break;
+        if (!build_pool(draft, earlier, 0, &replaced, error))
+            return false;
+        if (*replaced.settings.user)
+            lend_user(&replaced.settings, pool);
+    }
+    return true;
 }
 
 static bool check_pool(struct draft *draft, struct pool_draft *pool, const char *place, struct error *error)
@@ -239,26 +149,33 @@ static bool check_pool(struct draft *draft, struct pool_draft *pool, const char 
     return true;
 }
 
+void pools_check_values(struct draft *draft)
+{
+    int source = draft_source_of_pools(draft, SOURCES);
+    struct error error;
+    FOR_EACH_ENTRY (entry, draft) {
+        bool is_replaced = entry->pool != NO_POOL && entry->source != source;
+        if ((entry->option->traits & PER_POOL) && option_serves(entry->option, draft->config->command) &&
+            !is_replaced && !draft_apply(entry, &(struct pool_draft){0}, &error))
+            draft_mistake(draft, "%s", error.text);
+    }
+}
+
 bool pools_settle(struct draft *draft, struct error *error)
 {
-    struct config *config = draft->config;
-    enum source source = draft->pools[FROM_COMMAND_LINE] ? FROM_COMMAND_LINE : FROM_FILE;
-    struct pool_draft pool, first = {0};
+    struct stratum_settings *stratum = &draft->config->stratum;
+    int source = draft_source_of_pools(draft, SOURCES);
+    struct pool_draft pool;
     for (int index = 0; index < draft->pools[source]; index++) {
         if (!build_pool(draft, source, index, &pool, error))
             return false;
-        if (!*pool.settings.user) {
-            if (index == 0 && draft->pools[FROM_FILE] && !build_pool(draft, FROM_FILE, 0, &first, error))
-                return false;
-            memcpy(pool.settings.user, first.settings.user, LOGIN_SIZE);
-            pool.keyed = first.keyed;
-        }
-        if (!check_pool(draft, &pool, place_of_url(draft, source, index), error))
+        if (index == 0 && !borrow_replaced_user(draft, source, &pool.settings, error))
             return false;
-        if (index == 0)
-            first = pool;
-        config->user_is_key[index] = pool.keyed;
-        config->stratum.pools[config->stratum.pool_count++] = pool.settings;
+        if (index > 0 && !*pool.settings.user)
+            lend_user(&stratum->pools[0], &pool.settings);
+        if (!check_pool(draft, &pool, draft_url_of_pool(draft, source, index)->place, error))
+            return false;
+        stratum->pools[stratum->pool_count++] = pool.settings;
     }
     return true;
 }

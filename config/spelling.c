@@ -13,7 +13,7 @@ static bool alike(char a, char b)
     return (a == '_' ? '-' : tolower((unsigned char)a)) == (b == '_' ? '-' : tolower((unsigned char)b));
 }
 
-// Edits from one word to the other, where swapping two neighbours is one edit.
+// The number of edits that turn one word into the other. Swapping two neighbours counts as one.
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t edits[COMPARED_MAX + 1][COMPARED_MAX + 1];
@@ -58,11 +58,10 @@ void spelling_offer(struct spelling *spelling, const char *words, const char *me
 
 const char *spelling_hint(struct spelling *spelling, const char *prefix)
 {
-    bool is_slip = 2 * spelling->distance <= strlen(spelling->typed);
-    if (spelling->nearest)
-        snprintf(spelling->hint, sizeof spelling->hint,
-                 is_slip ? "; did you mean %s%s?" : "; adit has nothing like it, and the nearest is %s%s.",
-                 prefix, spelling->nearest);
+    // One slip in a short word, or two in a long one. Beyond that, a hint is more often wrong than right.
+    size_t length = strlen(spelling->typed), slips_max = length < 3 ? 0 : length < 10 ? 1 : 2;
+    if (spelling->nearest && spelling->distance <= slips_max)
+        snprintf(spelling->hint, sizeof spelling->hint, "; did you mean %s%s?", prefix, spelling->nearest);
     return spelling->hint;
 }
 

@@ -12,11 +12,11 @@ struct spelling {
     char hint[96];
 };
 
-// `words` has spaces between its words and may be NULL. Each of them stands for `meaning`, which the hint
-// names.
+// `words` has spaces between its words, and may be NULL. If one of them is the nearest, the hint names
+// `meaning`, so that a misspelt alias leads to the option's own name.
 void spelling_offer(struct spelling *spelling, const char *words, const char *meaning);
 
-// "; did you mean PREFIXword?", or for a word far from all a sentence that only names the nearest.
+// Returns "; did you mean PREFIXword?", or an empty text if no word is close.
 const char *spelling_hint(struct spelling *spelling, const char *prefix);
 
 // Whether the first `length` characters of `name` are one of `words`. Letter case does not count, and an

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/text.h"
 #include "config/values.h"
 
 static const char blanks[] = " \t";
@@ -38,5 +39,5 @@ bool read_command(const struct option_spec *option, const char *text, void *fiel
 {
     char copy[PATH_SIZE], *words[WORDS_MAX + 1];
     return read_text(option, text, field, error) &&
-           (!*text || (value_copy(copy, sizeof copy, text, error) && words_split(copy, words, error)));
+           (!*text || (text_copy(copy, sizeof copy, text, error) && words_split(copy, words, error)));
 }

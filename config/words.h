@@ -1,7 +1,7 @@
 // Cuts a command into its words, for running it without a shell.
 #pragma once
 
-#include "config/options.h"
+#include "config/option.h"
 
 enum { WORDS_MAX = 64 };
 

@@ -38,17 +38,6 @@ bool devices_list_gpus(const struct config *config, struct device_list *gpus, st
     return any;
 }
 
-static bool is_chosen(const struct device_choice *choice, const struct device *gpu)
-{
-    char label[sizeof gpu->label];
-    snprintf(label, sizeof label, "gpu%u", choice->number);
-    if (choice->kind == CHOICE_NUMBER)
-        return strcmp(label, gpu->label) == 0;
-    if (choice->kind == CHOICE_PCI)
-        return strcasecmp(choice->id, gpu->pci) == 0;
-    return strncasecmp(choice->id, gpu->uuid, strlen(choice->id)) == 0;
-}
-
 static void add_from(struct device_list *list, const struct device_list *gpus, size_t place)
 {
     device_list_add(list, &gpus->devices[place], gpus->missing[place] ? gpus->reasons[place] : NULL);
@@ -74,12 +63,35 @@ static bool add_chosen_gpu(struct device_list *list, const struct device_list *g
 {
     size_t matches = 0;
     for (size_t place = 0; place < gpus->count; place++)
-        if (is_chosen(choice, &gpus->devices[place]) && matches++ == 0)
+        if (device_choice_matches(choice, &gpus->devices[place]) && matches++ == 0)
             add_from(list, gpus, place);
     if (!matches)
         add_unknown(list, choice);
     return matches <= 1 ||
            fail(error, "%s is the start of %zu cards' UUIDs: give more of it", choice->id, matches);
+}
+
+static bool is_listed(const struct device_list *list, const struct device *gpu)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->devices[i].label, gpu->label) == 0)
+            return true;
+    return false;
+}
+
+// A config that a farm shares may name a model that this rig does not have, so that is no missing card.
+static void add_group(struct device_list *list, const struct device_list *gpus,
+                      const struct device_choice *choice)
+{
+    size_t matches = 0;
+    for (size_t place = 0; place < gpus->count; place++)
+        if (device_choice_matches(choice, &gpus->devices[place])) {
+            matches++;
+            if (!is_listed(list, &gpus->devices[place]))
+                add_from(list, gpus, place);
+        }
+    if (!matches && gpus->count)
+        log_warning("--devices: %s matches no card of this rig", choice->id);
 }
 
 // A GPU that is part of the CPU is too weak to be worth its heat, so it mines only where it is named or
@@ -106,7 +118,8 @@ static void number_repeats(struct device_list *list)
     }
 }
 
-static int check_solvers(const struct config *config, const struct algo *algo, struct error *error)
+static int check_solvers(const struct config *config, const struct algo *algo, const struct device_list *list,
+                         struct error *error)
 {
     char layouts[256] = "";
     for (const struct solver_kind *kind = NULL; (kind = solver_next_kind(algo, true, kind));)
@@ -115,9 +128,13 @@ static int check_solvers(const struct config *config, const struct algo *algo, s
         fail(error, "%s has no solver for a GPU: use -d cpu", algo->name);
         return EXIT_DEVICE;
     }
-    if (*config->layout && !is_one_of(config->layout, layouts)) {
-        fail(error, "--layout: %s has no layout \"%s\"; it has: %s", algo->name, config->layout, layouts);
-        return EXIT_USAGE;
+    for (const struct device *device = list->devices; device < list->devices + list->count; device++) {
+        struct card_settings card = card_settings_for(config, device);
+        if (*card.layout && !is_one_of(card.layout, layouts)) {
+            fail(error, "--layout of %s: %s has no layout \"%s\"; it has: %s", device->label, algo->name,
+                 card.layout, layouts);
+            return EXIT_USAGE;
+        }
     }
     return EXIT_DONE;
 }
@@ -150,6 +167,10 @@ static int fail_for_missing(const struct device_list *list, const struct device_
         fail(error, "found %zu GPU%s; %s is needed and is not among them: %s", found, found == 1 ? "" : "s",
              strncmp(card->label, "gpu", strlen("gpu")) == 0 ? card->label : card->name,
              list->reasons[place]);
+    } else if (found) {
+        fail(error,
+             "found %zu GPU%s, but none that --devices names; `adit devices` lists their models and sizes",
+             found, found == 1 ? "" : "s");
     }
     return EXIT_DEVICE;
 }
@@ -168,13 +189,20 @@ static int choose(const struct config *config, const struct algo *algo, struct d
         if (choice->kind == CHOICE_CPU) {
             struct device cpu = devices_cpu(choice->number);
             device_list_add(list, &cpu, NULL);
+        } else if (device_choice_is_group(choice)) {
+            add_group(list, gpus, choice);
         } else if (!add_chosen_gpu(list, gpus, choice, error)) {
             return EXIT_USAGE;
         }
     number_repeats(list);
     if (!count_present(list))
         return fail_for_missing(list, gpus, error);
-    return algo && devices_have_gpu(list) ? check_solvers(config, algo, error) : EXIT_DONE;
+    char warning[WARNING_SIZE];
+    if (!cards_check(config, gpus->devices, gpus->count, warning, error))
+        return EXIT_USAGE;
+    if (*warning)
+        log_warning("%s", warning);
+    return algo && devices_have_gpu(list) ? check_solvers(config, algo, list, error) : EXIT_DONE;
 }
 
 static void leave_out_missing(struct device_list *list)
@@ -197,6 +225,14 @@ int devices_choose(const struct config *config, const struct algo *algo, struct 
         status = fail_for_missing(list, gpus, error);
     if (status == EXIT_DONE)
         leave_out_missing(list);
+    free(gpus);
+    return status;
+}
+
+int devices_choose_for_tuning(const struct config *config, struct device_list *list, struct error *error)
+{
+    struct device_list *gpus = must(malloc(sizeof *gpus));
+    int status = choose(config, NULL, gpus, list, error);
     free(gpus);
     return status;
 }

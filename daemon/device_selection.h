@@ -17,6 +17,9 @@ bool devices_list_gpus(const struct config *config, struct device_list *gpus, st
 int devices_choose(const struct config *config, const struct algo *algo, struct device_list *list,
                    struct error *error);
 
+// For `tune`. Missing cards stay in the list. Returns an exit status.
+int devices_choose_for_tuning(const struct config *config, struct device_list *list, struct error *error);
+
 // For `mine`. Missing cards stay in the list, even where this fails because no other is left. The cards that
 // are there are noted in the state folder. Returns an exit status.
 int devices_choose_for_mining(const struct config *config, struct device_list *list, struct error *error);

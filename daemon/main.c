@@ -8,6 +8,7 @@
 #include "daemon/solver_process/child_main.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
+#include "daemon/tuning/child.h"
 
 // A command that runs until it is stopped takes a signal as the end of its work. The others die of a signal,
 // so that a check that was cut short is never taken for one that passed.
@@ -28,6 +29,7 @@ static const struct {
     [COMMAND_CHECK_CONFIG] = {command_check_config, 0},
     [COMMAND_STATUS] = {command_status, 0},
     [COMMAND_RELOAD] = {command_reload, 0},
+    [COMMAND_TUNE] = {command_tune, 0},
     [COMMAND_DAGSIM] = {command_dagsim, 0},
 };
 
@@ -79,6 +81,8 @@ int main(int argc, char *argv[])
     static struct config config;
     if (child_main_is_asked(argc, argv))
         return sodium_init() < 0 ? EXIT_FAILED : child_main(argv[0]);
+    if (tuning_child_is_asked(argc, argv))
+        return tuning_child_main();
     char **arguments = config_hide_passwords(argc, argv);
     fill_standard_streams();
     process_start(argc, arguments);

@@ -6,11 +6,13 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "daemon/health/card_claims.h"
 #include "daemon/reload_socket.h"
 #include "daemon/system/exit_status.h"
 #include "daemon/system/log.h"
 #include "daemon/system/process.h"
 #include "daemon/system/thread.h"
+#include "daemon/tuning/tuning.h"
 
 enum { CALLERS_MAX = 16 };
 
@@ -61,6 +63,10 @@ static void read_and_check(uv_work_t *work)
     attempt->usable = config_read(config, argc, argv, &attempt->error) &&
                       devices_choose_for_mining(config, &attempt->list, &attempt->error) == EXIT_DONE &&
                       log_check_file(config->log_file, &attempt->error);
+    if (attempt->usable) {
+        tuning_prepare(config, &attempt->list);
+        card_claims_update(&attempt->list);
+    }
 }
 
 static void announce(const struct config *config)

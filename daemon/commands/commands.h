@@ -12,4 +12,4 @@ typedef int command_function(const struct config *config);
 
 command_function command_mine, command_demo, command_bench, command_solve, command_verify, command_selftest,
     command_devices, command_shallenge, command_version, command_check_config, command_status, command_reload,
-    command_dagsim;
+    command_tune, command_dagsim;

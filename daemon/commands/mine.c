@@ -1,9 +1,11 @@
 // `adit mine`: mines for the operator's pools until it is stopped.
 #include "daemon/commands/commands.h"
+#include "daemon/health/card_claims.h"
 #include "daemon/health/card_lost.h"
 #include "daemon/miner.h"
 #include "daemon/status/banner.h"
 #include "daemon/system/log.h"
+#include "daemon/tuning/tuning.h"
 
 // With no card left there will be no supervisor, which otherwise does this.
 static void report_missing_cards(const struct config *config, const struct device_list *list)
@@ -28,9 +30,12 @@ int command_mine(const struct config *config)
         return status;
     }
     banner_log(config, &list);
+    tuning_prepare(config, &list);
+    card_claims_update(&list);
     struct miner *miner = miner_create(config, &list);
     miner_allow_reloads(miner);
     status = miner_run(miner);
     miner_destroy(miner);
+    tuning_end();
     return status;
 }

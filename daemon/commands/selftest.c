@@ -51,9 +51,10 @@ static bool test_layouts(const struct config *config, struct searcher *searcher,
                          struct score *score)
 {
     bool on_gpu = searcher->setup.device->is_gpu, any = false;
+    struct card_settings card = card_settings_for(config, searcher->setup.device);
     for (const struct solver_kind *kind = NULL;
          !score->faulted && (kind = solver_next_kind(algo, on_gpu, kind));)
-        if (!on_gpu || !*config->layout || is_one_of(config->layout, kind->layout)) {
+        if (!*card.layout || is_one_of(card.layout, kind->layout)) {
             searcher->setup.layout = kind->layout;
             any |= test_layout(searcher, algo, score);
         }

@@ -3,39 +3,61 @@
 #include "daemon/device_list.h"
 #include "daemon/system/log.h"
 
-enum { WARN_EVERY_SECONDS = 300 };
+enum { WARN_EVERY_SECONDS = 300, MEMORY_COOLING_DEGREES = 10 };
 
-static void tell_of_blindness(struct temperature_limit *limit, const struct config *config,
-                              const struct device *device, const struct sensor_sample *sample, double now)
+static bool is_hot(const struct temperature_limit *limit)
 {
-    if (config->temp_stop && now >= limit->next_warning) {
+    return limit->core_is_hot || limit->memory_is_hot;
+}
+
+// A limit that the operator asked for is worth repeating. The default gets one warning.
+static void tell_of_blindness(struct temperature_limit *limit, const struct card_settings *card,
+                              const struct device *device, const char *why, double now)
+{
+    if (limit->unenforced && now >= limit->next_warning) {
         log_error("%s: --temp-stop CANNOT BE ENFORCED, and it %s: %s", device_title(device).text,
-                  limit->hot ? "stays paused" : "runs unguarded", sample->why.text);
+                  is_hot(limit) ? "stays paused" : "runs unguarded", why);
         limit->next_warning = now + WARN_EVERY_SECONDS;
-    } else if (!config->temp_stop && !limit->blind && device->is_gpu) {
-        log_line(config->command == COMMAND_MINE ? LEVEL_INFO : LEVEL_DEBUG, "%s: no temperature: %s",
-                 device->label, sample->why.text);
+    } else if (card->temp_stop && card->temp_stop_is_default && !limit->has_warned) {
+        log_warning("%s: no temperature, so it cannot be paused at %u C: %s", device_title(device).text,
+                    card->temp_stop, why);
+        limit->has_warned = true;
     }
+}
+
+// A reading of NAN is neither above nor below a mark, and so changes nothing.
+static bool stays_or_gets_hot(bool hot, double celsius, unsigned stop, unsigned start)
+{
+    return stop && (hot ? !(celsius <= start) : celsius >= stop);
 }
 
 bool temperature_limit_update(struct temperature_limit *limit, const struct config *config,
                               const struct device *device, const struct sensor_sample *sample, double now)
 {
-    if (sample->failed)
-        tell_of_blindness(limit, config, device, sample, now);
-    else if (limit->blind && config->temp_stop)
+    struct card_settings card = card_settings_for(config, device);
+    if (!sample->failed && limit->blind && card.temp_stop)
         log_info("%s: its temperature can be read again", device_title(device).text);
     limit->blind = sample->failed;
+    limit->unenforced = limit->blind && card.temp_stop && !card.temp_stop_is_default;
+    if (limit->blind)
+        tell_of_blindness(limit, &card, device, sample->why.text, now);
 
-    double celsius = sample->reading.celsius; // NAN is neither above nor below a mark
-    if (!limit->hot && config->temp_stop && celsius >= (double)config->temp_stop) {
-        snprintf(limit->reason, sizeof limit->reason, "paused at %.0f C until it has cooled to %u C", celsius,
-                 (unsigned)config->temp_start);
+    bool was_hot = is_hot(limit);
+    double core = sample->reading.celsius, memory = sample->reading.memory_celsius;
+    unsigned memory_start = card.memory_temp_stop - MEMORY_COOLING_DEGREES;
+    limit->core_is_hot = stays_or_gets_hot(limit->core_is_hot, core, card.temp_stop, card.temp_start);
+    limit->memory_is_hot =
+        stays_or_gets_hot(limit->memory_is_hot, memory, card.memory_temp_stop, memory_start);
+    if (is_hot(limit) && !was_hot) {
+        if (limit->core_is_hot)
+            snprintf(limit->reason, sizeof limit->reason, "paused at %.0f C until it has cooled to %u C",
+                     core, card.temp_start);
+        else
+            snprintf(limit->reason, sizeof limit->reason,
+                     "paused with its memory at %.0f C until that has cooled to %u C", memory, memory_start);
         log_warning("%s: %s", device_title(device).text, limit->reason);
-        limit->hot = true;
-    } else if (limit->hot && (!config->temp_stop || celsius <= (double)config->temp_start)) {
-        log_info("%s: resumes at %.0f C", device_title(device).text, celsius);
-        limit->hot = false;
+    } else if (was_hot && !is_hot(limit)) {
+        log_info("%s: resumes at %.0f C", device_title(device).text, core);
     }
-    return limit->hot;
+    return is_hot(limit);
 }

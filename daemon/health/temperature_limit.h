@@ -1,4 +1,4 @@
-// Enforces --temp-stop and --temp-start on one card, and says so where it cannot.
+// Enforces --temp-stop, --temp-start and --memory-temp-stop on one card, and says so where it cannot.
 #pragma once
 
 #include "config/config.h"
@@ -6,10 +6,12 @@
 
 // Starts as zeros.
 struct temperature_limit {
-    bool hot;
+    bool core_is_hot, memory_is_hot;
     bool blind;          // the last reading failed
-    double next_warning; // when to say so again
-    char reason[64];     // for the pause, while it is hot
+    bool unenforced;     // it is blind, and the operator has set a limit
+    bool has_warned;     // that the default limit cannot be enforced
+    double next_warning; // when to say again that the operator's limit cannot
+    char reason[80];     // for the pause, while it is hot
 };
 
 // Returns whether the card must pause. One that goes blind while it is hot stays paused.

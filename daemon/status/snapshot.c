@@ -44,7 +44,7 @@ static void describe_device(struct device_snapshot *device, const struct supervi
         .benched_seconds = (double)strikes_benched_seconds(&stats->strikes, time(NULL)),
         .memory_bytes = stats->memory_bytes,
         .reading = slot->reading,
-        .limit_unenforced = slot->temperature_limit.blind && supervisor->config->temp_stop,
+        .limit_unenforced = slot->temperature_limit.unenforced,
     };
     memcpy(device->label, slot->device->label, sizeof device->label);
     memcpy(device->reason, stats->reason, sizeof device->reason);

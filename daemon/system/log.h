@@ -6,10 +6,8 @@
 
 #include <jansson.h>
 
+#include "daemon/system/log_format.h"
 #include "gpu/base/error.h"
-
-// LEVEL_GOOD is information that a terminal shows in green.
-enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_GOOD, LEVEL_INFO, LEVEL_DEBUG };
 
 struct log_style {
     bool json;
@@ -40,9 +38,6 @@ void log_line(enum level level, const char *format, ...) PRINTF_LIKE(2);
 
 // Like log_line, but a JSON log also gets the members of the object `fields`. Takes over that reference.
 void log_with_fields(enum level level, json_t *fields, const char *format, ...) PRINTF_LIKE(3);
-
-// Replaces each byte of a control character, or of bad UTF-8, with '?', as the log does to every message.
-void log_sanitise(char *text);
 
 // Shows a line that the next one overwrites; an empty one clears it. Only a terminal gets these.
 void log_progress(const char *text);

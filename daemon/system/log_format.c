@@ -1,9 +1,11 @@
 #include "daemon/system/log_format.h"
 
-#include <openssl/asn1.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "gpu/base/error.h"
+#include "gpu/base/utf8.h"
 
 static const struct {
     const char *name, *priority, *colour, *prefix;
@@ -15,20 +17,19 @@ static const struct {
     [LEVEL_DEBUG] = {"debug", "<7>", "\033[2m", ""},
 };
 
-static bool is_harmless(unsigned long code)
+static bool is_harmless(uint32_t code)
 {
     bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
     bool breaks_or_reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    bool no_character = (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
-    return !control && !breaks_or_reorders && !no_character;
+    return !control && !breaks_or_reorders;
 }
 
 void log_sanitise(char *text)
 {
-    for (int left = (int)strlen(text), size; left > 0; text += size, left -= size) {
-        unsigned long code = 0;
-        size = UTF8_getc((const unsigned char *)text, left, &code);
-        if (size <= 0 || !is_harmless(code)) {
+    for (size_t size; *text; text += size) {
+        uint32_t code;
+        size = utf8_decode(text, &code);
+        if (!size || !is_harmless(code)) {
             size = GREATER(size, 1);
             memset(text, '?', size);
         }

@@ -19,7 +19,7 @@ struct solver_settings solver_settings_for(const struct config *config, const st
 {
     struct solver_settings settings = {.memory_limit = config->max_memory_mib * MIB};
     if (device->is_gpu) {
-        memcpy(settings.layout, config->layout, sizeof settings.layout);
+        memcpy(settings.layout, card_settings_for(config, device).layout, sizeof settings.layout);
         settings.shared_limit = config->max_shared_memory_kib * 1024;
     }
     return settings;

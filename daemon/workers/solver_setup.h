@@ -6,8 +6,8 @@
 
 // Plain values, so that a worker can keep its own copy while a reload replaces the config.
 struct solver_settings {
-    char layout[sizeof((struct config *)0)->layout]; // empty for the fastest that fits
-    size_t memory_limit, shared_limit;               // bytes; 0 for none
+    char layout[LAYOUT_SIZE];          // empty for the fastest that fits
+    size_t memory_limit, shared_limit; // bytes; 0 for none
 };
 
 struct solver_settings solver_settings_for(const struct config *config, const struct device *device);

@@ -5,8 +5,6 @@
 #include <strings.h>
 
 #include "gpu/base/bytes.h"
-#include "gpu/pow/dataset.h"
-#include "gpu/pow/shallenge.h"
 
 // Every algorithm, in the order in which commands list them. NAME stands for `const struct algo algo_NAME`.
 // clang-format off

@@ -33,6 +33,10 @@ struct proof {
     uint8_t solution[SOLUTION_MAX];
 };
 
+// The characters that the shallenge allows, for messages.
+#define SHALLENGE_RULE                                                                                       \
+    "a name has 1 to 32 of a-z A-Z 0-9 _ -, and the nonce after its slash 1 to 64 of a-z A-Z 0-9 + /"
+
 // The first rule that a proof breaks.
 enum flaw {
     FLAW_NONE,
@@ -74,6 +78,16 @@ struct known_answer {
     unsigned zero_bits; // for a hash search: a hit's hash starts with this many
     unsigned count;     // of the solutions or hits
     uint64_t digest;    // the XOR of the last 8 bytes of their hashes
+};
+
+// What an algorithm with a dataset supplies.
+struct dataset_ops {
+    const char *name; // for the log
+    unsigned (*epoch_at)(const struct algo *algo, uint64_t height);
+    size_t (*bytes)(const struct algo *algo, unsigned epoch);
+    // Fills `content`, and asks `cancelled` every few milliseconds. Returns false once that is true.
+    bool (*build)(const struct algo *algo, unsigned epoch, void *content, bool (*cancelled)(void *),
+                  void *context);
 };
 
 struct algo {

@@ -5,16 +5,6 @@
 
 #include "gpu/pow/algo.h"
 
-// What an algorithm with a dataset supplies.
-struct dataset_ops {
-    const char *name; // for the log
-    unsigned (*epoch_at)(const struct algo *algo, uint64_t height);
-    size_t (*bytes)(const struct algo *algo, unsigned epoch);
-    // Fills `content`, and asks `cancelled` every few milliseconds. Returns false once that is true.
-    bool (*build)(const struct algo *algo, unsigned epoch, void *content, bool (*cancelled)(void *),
-                  void *context);
-};
-
 struct dataset {
     const struct algo *algo;
     unsigned epoch;

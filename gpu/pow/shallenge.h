@@ -6,8 +6,6 @@
 
 #include "gpu/pow/algo.h"
 
-#define SHALLENGE_RULE                                                                                       \
-    "a name has 1 to 32 of a-z A-Z 0-9 _ -, and the nonce after its slash 1 to 64 of a-z A-Z 0-9 + /"
 #define SHALLENGE_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 enum {

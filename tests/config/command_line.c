@@ -10,8 +10,68 @@ START_TEST(defaults_are_as_documented)
     ck_assert(config->stratum.connect_timeout == 10 && config->stratum.job_timeout == 180);
     ck_assert(config->stratum.submit_timeout == 30 && config->stratum.retry_primary == 60);
     ck_assert(config->report_every == 15 && config->gpu_timeout == 60);
-    ck_assert(!*config->api.host && !config->device_count && !config->temp_stop && !config->warning_count);
+    ck_assert(!*config->api.host && !config->device_count && !config->warning_count);
     ck_assert(!config->stratum.allow_redirect && !config->stratum.pools[0].no_extranonce_subscribe);
+    ck_assert(accepted("--coin BEAM -o a:1 -u w")->stratum.job_timeout == 600);
+    ck_assert(accepted("--coin BEAM -o a:1 -u w --job-timeout 180")->stratum.job_timeout == 180);
+}
+END_TEST
+
+START_TEST(the_state_folder_is_the_services_or_the_users)
+{
+    unsetenv("STATE_DIRECTORY");
+    setenv("HOME", "/home/me", true);
+    setenv("XDG_STATE_HOME", "relative", true);
+    ck_assert_str_eq(accepted(MINING)->state_dir, "/home/me/.local/state/adit");
+    setenv("XDG_STATE_HOME", "/xdg", true);
+    ck_assert_str_eq(accepted(MINING)->stratum.state_dir, "/xdg/adit");
+    setenv("STATE_DIRECTORY", "/service", true);
+    ck_assert_str_eq(accepted("devices")->state_dir, "/service");
+    ck_assert_str_eq(accepted("tune apply")->state_dir, "");
+}
+END_TEST
+
+START_TEST(a_hint_is_close_and_all_mistakes_are_listed)
+{
+    ck_assert_str_eq(refused(MINING "--ethstart 1", ""), "--ethstart: unknown option");
+    ck_assert_str_eq(refused(MINING "-i 20", ""), "-i: unknown option");
+    const char *text =
+        refused("-a ethahs --usre w -o a:0 --temp-stop 500 --job-timeout soon --kernel 2 3", "6 mistakes");
+    static const char *const parts[] = {"ethash?", "--user?", "65535", "'500'", "'soon'", "--kernel"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        ck_assert_msg(strstr(text, parts[i]), "%s lacks %s", text, parts[i]);
+    char many[512] = MINING, *end = strchr(many, '\0');
+    for (int i = 0; i < 40; i++)
+        end += sprintf(end, "--zzz%d ", i);
+    refused(many, "(16) --zzz15: unknown option (and 24 more)");
+}
+END_TEST
+
+START_TEST(other_miners_options_are_honoured)
+{
+    const struct config *config = accepted("--coin AUTO144_5 --pool a:1 --username w --no-strict-ssl");
+    ck_assert_str_eq(config->stratum.algo->name, "equihash144_5");
+    ck_assert(!*config->stratum.personal && !*config->coin && config->stratum.pools->tls.insecure);
+    ck_assert_str_eq(config->stratum.pools->user, "w");
+    ck_assert_str_eq(accepted("bench --coin auto192_7 --pers ZERO_PoW")->stratum.personal, "ZERO_PoW");
+    const struct pool_settings *pools =
+        accepted("--coin ETC -u w -o a:1 --ethstratum ETHPROXY -o stratum+tcp://b:1 --ethstratum ETHV1")
+            ->stratum.pools;
+    ck_assert(pools[0].ethereum_dialect == ETHEREUM_PROXY && pools[1].ethereum_dialect == ETHEREUM_NICEHASH);
+    refused(MINING "--list-devices", "`adit devices`");
+    refused(MINING "--dualmode ALEPHDUAL", "two coins");
+}
+END_TEST
+
+START_TEST(status_takes_rigs_as_words)
+{
+    const struct config *config = accepted("status rig1 rig2:80 9500 http://[::1]:7/ --json");
+    static const char *const expected[] = {"rig1:9477", "rig2:80", "127.0.0.1:9500", "[::1]:7"};
+    ck_assert_uint_eq(config->rig_count, COUNT_OF(expected));
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        ck_assert_str_eq(address_format((char[ADDRESS_TEXT_SIZE]){0}, &config->rigs[i]), expected[i]);
+    refused("status rig1 rig2:0", "rig 2: the port must be");
+    refused("status rig1 --api rig2:1", "cannot go with a list of rigs");
 }
 END_TEST
 
@@ -51,7 +111,7 @@ START_TEST(a_mistake_gets_its_place_and_the_nearest_spelling)
         {MINING "-P a:1", "-P: unknown option; did you mean -o"},
         {MINING "\u2013pass x", "long dash"},
         {"\u2014coin BEAM", "long dash"},
-        {"bench --coin FLUX", "unknown coin 'FLUX'; adit has nothing like it"},
+        {"bench --coin FLUX", "unknown coin 'FLUX'; `adit --help` lists them"},
         {"bnech", "bnech: unknown command; did you mean bench?"},
         {"-a beamhash3 bench", "bench: the command must be the first argument"},
         {"bench -a ethahs", "-a: unknown algorithm 'ethahs'; did you mean ethash?"},
@@ -93,21 +153,8 @@ START_TEST(foreign_options_are_skipped_only_where_harmless)
     const struct config *config = accepted("--pec --telemetry=0 --color 0 " MINING "--gpu-line");
     ck_assert_uint_eq(config->warning_count, 4);
     ck_assert_ptr_nonnull(strstr(config->warnings[3], "--gpu-line: skipped"));
-    static const char *const tuning[] = {"--pl 70 70", "-pl 100", "--cclk=1500", "--lock_mclock 5001",
-                                         "--fan 80"};
-    for (size_t i = 0; i < COUNT_OF(tuning); i++)
-        refused(formatted(MINING "%s", tuning[i]), "ExecStartPre=+");
     refused(MINING "--tmode edge", "unknown option");
     refused(MINING "--donate-level 1", "unknown option");
-}
-END_TEST
-
-START_TEST(a_stop_mark_brings_a_lower_start_mark)
-{
-    ck_assert_uint_eq(accepted(MINING "--temp-stop 80")->temp_start, 70);
-    ck_assert_uint_eq(accepted(MINING "--tstop 80 --tstart 79")->temp_start, 79);
-    refused(MINING "--temp-stop 80 --temp-start 80", "--temp-start: needs a temp-stop that is higher");
-    refused(MINING "--temp-start 60", "needs a temp-stop");
 }
 END_TEST
 
@@ -136,6 +183,7 @@ START_TEST(algorithm_coin_and_personalisation_combine)
     ck_assert(accepted("bench -a BeamHash")->stratum.follows_height);
     ck_assert(!accepted("bench -a beamhash2 --coin beam")->stratum.follows_height);
     ck_assert_str_eq(accepted("bench --coin zer")->stratum.personal, "ZERO_PoW");
+    ck_assert_str_eq(accepted("bench --coin zero")->coin, "ZER");
     ck_assert_str_eq(accepted("bench --pers AUTO --coin zer")->stratum.personal, "");
     ck_assert_str_eq(accepted("bench -a 144,5")->stratum.personal, "");
     ck_assert_ptr_nonnull(strstr(accepted("bench -a 144,5 --pers bgoldpow")->warnings[0], "mean BgoldPoW?"));
@@ -212,15 +260,29 @@ END_TEST
 START_TEST(no_message_quotes_a_password)
 {
     static const char *const lines[] = {
-        MINING "--pas=hunter2",       MINING "-p my hunter2",      MINING "-o ftp://u:hunter2@h:1",
-        MINING "-o u:hunter2@h",      MINING "-o u:hunter2",       MINING "-o u:hunter2%zz@h:1",
-        MINING "--proxy u:hunter2@h", MINING "-v u:hunter2@h:1",   "u:hunter2@h:1",
-        "-a scrypt -p hunter2:1",     "bench -a scrypt -phunter2", MINING "-p hunter2\t",
+        MINING "--pas=hunter2",
+        MINING "-p my hunter2",
+        MINING "-o ftp://u:hunter2@h:1",
+        MINING "-o u:hunter2@h",
+        MINING "-o u:hunter2",
+        MINING "-o u:hunter2%zz@h:1",
+        MINING "--proxy u:hunter2@h",
+        MINING "-v u:hunter2@h:1",
+        "u:hunter2@h:1",
+        "-a scrypt -p hunter2:1",
+        "bench -a scrypt -phunter2",
+        MINING "--pas my hunter2",
+        MINING "-p my own hunter2",
+        MINING "-o u.v:12/hunter2@h:1",
+        "-a scrypt -u w -p hunter2 -o a:1 -p hunter2b -o b:1",
+        "-a scrypt -u w;hunter2 -o a:1 -u v;hunter2 -o b:1",
+        MINING "-o u:hunter2@h:1 -p hunter2b",
+        MINING "-p hunter2\t",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         ck_assert_ptr_null(strstr(refused(lines[i], ""), "hunter2"));
     char shown[SHOWN_USER_SIZE];
-    ck_assert_str_eq(config_shown_user(accepted(MINING "-u w.rig;hunter2"), 0, shown), "w.rig;***");
+    ck_assert_str_eq(config_shown_user(accepted(NO_USER "-u w.rig;hunter2"), 0, shown), "w.rig;***");
     ck_assert_str_eq(config_shown_user(accepted("-o a:1 --key hunter2 -o b:1"), 1, shown), "***");
 }
 END_TEST
@@ -228,6 +290,7 @@ END_TEST
 SUITE("command line", defaults_are_as_documented, every_way_to_write_an_option_agrees,
       a_switch_takes_a_value_or_none, a_mistake_gets_its_place_and_the_nearest_spelling,
       numbers_are_whole_and_in_range, foreign_options_are_skipped_only_where_harmless,
-      a_stop_mark_brings_a_lower_start_mark, the_endpoint_stays_on_loopback_unless_told,
-      algorithm_coin_and_personalisation_combine, each_command_gets_what_it_needs,
-      passwords_leave_the_process_list, no_message_quotes_a_password)
+      the_state_folder_is_the_services_or_the_users, a_hint_is_close_and_all_mistakes_are_listed,
+      other_miners_options_are_honoured, status_takes_rigs_as_words,
+      the_endpoint_stays_on_loopback_unless_told, algorithm_coin_and_personalisation_combine,
+      each_command_gets_what_it_needs, passwords_leave_the_process_list, no_message_quotes_a_password)

@@ -29,7 +29,7 @@ START_TEST(a_file_as_people_save_it_reads_as_a_clean_one)
         {"algo", "equihash144_5"},
         {"pers", "BgoldPoW"},
         {"devices", "0, 1"},
-        {"temp-stop", "80"},
+        {"max-memory", "80"},
         {"[pool]", NULL},
         {"url", "a:1"},
         {"user", "Wallet.Rig#1"},
@@ -43,7 +43,7 @@ START_TEST(a_file_as_people_save_it_reads_as_a_clean_one)
     static struct config clean;
     write_file("f", "");
     clean =
-        *accepted("-c f -a 144,5 --pers BgoldPoW -d 0,1 --temp-stop 80 -o a:1 -u Wallet.Rig#1 -o b:2 --tls");
+        *accepted("-c f -a 144,5 --pers BgoldPoW -d 0,1 --max-memory 80 -o a:1 -u Wallet.Rig#1 -o b:2 --tls");
     uint64_t seed = 2;
     for (int round = 0; round < 300; round++) {
         char text[1024], *end = stpcpy(text, draw(&seed) % 2 ? "\xef\xbb\xbf" : "");
@@ -86,7 +86,7 @@ END_TEST
 START_TEST(a_password_is_never_cut)
 {
     static const char *const cases[][2] = {
-        {"a;b#c", "a;b#c"},           {"#abc", "#abc"},
+        {"a;b#c", "a;b#c"},           {"'#abc'", "#abc"},
         {"c=BTG,d=8", "c=BTG,d=8"},   {"two words", "two words"},
         {"\"a ;b\"", "a ;b"},         {"' a ' # note", " a "},
         {"\"a\";b\"", "a\";b"},       {"", ""},
@@ -96,6 +96,8 @@ START_TEST(a_password_is_never_cut)
         ck_assert_str_eq(
             file_accepted(formatted(HEAD "user = w\npass = %s\n", cases[i][0]))->stratum.pools->password,
             cases[i][1]);
+    ck_assert_str_eq(file_accepted(HEAD "user = w\npass=#abc\n")->stratum.pools->password, "#abc");
+    file_refused(HEAD "pass = #abc\n", "f:4: pass: a # or ; here may be part of the value");
     file_refused(HEAD "pass = a ;b\n", "f:4: pass: a # or ; here may be part of the value");
     file_refused(HEAD "pass = \"a\n", "f:4: pass: the closing quote is missing");
 }
@@ -115,10 +117,16 @@ START_TEST(an_error_names_file_line_and_key)
         {HEAD "[pool]\n[pool]\nurl = b:2\n", "f:4: this pool has no url"},
         {HEAD "#[pool]\n[pool]\n", "f:5: this pool has no url"},
         {HEAD, "f:3: url: a has no user"},
-        {"[pol]\n", "f:1: unknown section; did you mean [pool]?"},
+        {"[pol]\n", "f:1: unknown section; did you mean [pool] or [gpu ID]?"},
         {"[pool\n", "f:1: a section is a line such as"},
         {"config = f\n", "f:1: config: works only on the command line"},
-        {"pl = 100\n", "ExecStartPre="},
+        {HEAD "user = w\nworker = #comment\n", "f:5: worker: a # or ; here may be part of the value"},
+        {HEAD "user = ;yours\n", "f:4: user: a # or ; here"},
+        {HEAD "user = wal\xc2\xa0let\n", "f:4: user: character 4 is U+00A0"},
+        {HEAD "user = \u201cw\u201d\n", "f:4: user: character 1 is U+201C"},
+        {"[gpu 0]\nmax-memory = 100\n", "f:2: max-memory: is no setting of a single card"},
+        {"[gpu first]\nfan = 50\n", "f:1: 'first' is not a device"},
+        {"algoo = x\nverbose = 2\n[pol]\nurl = a:1\n", "3 mistakes"},
         {"", "f names no pool"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -173,6 +181,48 @@ START_TEST(the_command_line_wins)
 }
 END_TEST
 
+START_TEST(a_later_file_wins_key_by_key)
+{
+    write_file("a", "coin = BTG\ndevices = 0\njob-timeout = 5\nproxy = p:9\n[pool]\nurl = a:1\nuser = w\n");
+    write_file("etc/b", "devices = 1\nworker = rig\ntls-ca = ca\n");
+    const struct config *config = accepted("-c a -c etc/b");
+    ck_assert(config->devices[0].number == 1 && config->stratum.job_timeout == 5);
+    ck_assert_str_eq(config->stratum.pools->worker, "rig");
+    ck_assert_str_eq(config->stratum.pools->tls.ca_file, "etc/ca");
+    ck_assert_uint_eq(accepted("-c etc/b -c a")->devices[0].number, 0);
+
+    write_file("c", "[pool]\nurl = c:1\n");
+    config = accepted("-c a -c c -c etc/b");
+    ck_assert_uint_eq(config->stratum.pool_count, 1);
+    ck_assert_str_eq(config->stratum.pools->address.host, "c");
+    ck_assert_str_eq(config->stratum.pools->user, "w");
+    ck_assert_str_eq(config->stratum.pools->proxy.address.host, "p");
+    // One coin's wallet is not lent to another coin's pool.
+    write_file("c", "coin = ZCL\n[pool]\nurl = c:1\n");
+    refused("-c a -c c", "c:3: url: c has no user");
+    refused("-c a -c a -c a -c a -c a -c a -c a -c a -c a", "more than 8 config files");
+}
+END_TEST
+
+START_TEST(an_instance_has_its_own_file_or_is_a_card)
+{
+    write_file("etc/f", "api = 1111\ndevices = 0,1\n" HEAD "user = w\n");
+    write_file("etc/small.conf", "devices = 4G\napi = 2222\n");
+    const struct config *config = accepted("-c etc/f --instance small --default-api off");
+    ck_assert(config->api.port == 2222 && config->devices[0].kind == CHOICE_SIZE);
+    config = accepted("-c etc/f --instance 1 --default-api off");
+    ck_assert(!config->api.port && config->device_count == 1 && config->devices[0].number == 1);
+    ck_assert_uint_eq(accepted("-c etc/f --instance 0000:0a:00.0 --default-api 3333")->api.port, 3333);
+    refused("-c etc/f --instance smal", "there is no file etc/smal.conf, and 'smal' is not a card");
+    refused(MINING "--instance 0", "needs -c");
+
+    ck_assert_uint_eq(accepted("-c etc/f --default-api on")->api.port, 1111);
+    ck_assert_uint_eq(accepted(MINING "--default-api on")->api.port, 9477);
+    write_file("f", "api = off\n" HEAD "user = w\n");
+    ck_assert_uint_eq(accepted("-c f --default-api on")->api.port, 0);
+}
+END_TEST
+
 START_TEST(paths_start_at_the_files_folder)
 {
     write_file("etc/secret", "s\n");
@@ -188,4 +238,5 @@ END_TEST
 
 SUITE("config file", a_file_as_people_save_it_reads_as_a_clean_one, sections_repeat_or_carry_names,
       a_password_is_never_cut, an_error_names_file_line_and_key, what_is_too_long_is_refused_and_never_cut,
-      the_command_line_wins, paths_start_at_the_files_folder)
+      the_command_line_wins, a_later_file_wins_key_by_key, an_instance_has_its_own_file_or_is_a_card,
+      paths_start_at_the_files_folder)

@@ -115,13 +115,15 @@ START_TEST(the_example_has_every_key_and_mines_nothing)
             ck_assert_msg(strstr(example, line), "config/adit.conf lacks %s", line);
         }
 
-    // With every line turned on, but for the one that reads a file, it is still right.
+    // With every line turned on but the other ways to give the password, it is still right.
     for (char *at = example; (at = strstr(at, "\n#")); at++)
-        if (at[2] != ' ' && strncmp(at + 2, "pass-file", 9) != 0 && !isspace((unsigned char)at[2]))
+        if (at[2] != ' ' && strncmp(at + 2, "pass-", 5) != 0 && !isspace((unsigned char)at[2]))
             at[1] = ' ';
     write_file("f", example);
-    unsetenv("CREDENTIALS_DIRECTORY");
-    ck_assert_uint_eq(accepted("check-config -c f")->stratum.pool_count, 2);
+    const struct stratum_settings *stratum = &accepted("check-config -c f")->stratum;
+    ck_assert_uint_eq(stratum->pool_count, 2);
+    for (const struct pool_settings *pool = stratum->pools; pool < stratum->pools + 2; pool++)
+        ck_assert(*pool->proxy.address.host && *pool->worker && *pool->tls.ca_file && pool->tls.pinned);
     free(example);
 }
 END_TEST

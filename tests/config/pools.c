@@ -36,11 +36,11 @@ START_TEST(a_user_is_kept_byte_for_byte)
     static const char *const users[] = {"w.rig", "w/rig", "COIN:w.rig#code", "w.rig;pw",
                                         "a@b.c", "5%25",  "r\xc3\xafg"};
     for (size_t i = 0; i < COUNT_OF(users); i++)
-        ck_assert_str_eq(pools_of(formatted(MINING "-u %s", users[i]))->user, users[i]);
-    ck_assert_uint_eq(strlen(pools_of(formatted(MINING "-u %s", long_text(1023)))->user), 1023);
-    refused(formatted(MINING "-u %s", long_text(1024)), "-u: is longer than 1023 bytes");
-    refused(MINING "-u r\xefg", "UTF-8 text is expected");
-    refused(MINING "-u w\r", "control character");
+        ck_assert_str_eq(pools_of(formatted(NO_USER "-u %s", users[i]))->user, users[i]);
+    ck_assert_uint_eq(strlen(pools_of(formatted(NO_USER "-u %s", long_text(1023)))->user), 1023);
+    refused(formatted(NO_USER "-u %s", long_text(1024)), "-u: is longer than 1023 bytes");
+    refused(NO_USER "-u r\xefg", "UTF-8 text is expected");
+    refused(NO_USER "-u w\r", "control character");
 }
 END_TEST
 
@@ -143,6 +143,94 @@ START_TEST(a_password_comes_from_a_file_or_a_credential)
 }
 END_TEST
 
+START_TEST(the_worker_goes_with_the_user)
+{
+    const struct pool_settings *pools = pools_of(MINING "-w rig -p x -o b:1 -o c:1 -w own -o d:1 -u other");
+    static const char *const workers[] = {"rig", "rig", "own", ""};
+    for (size_t i = 0; i < COUNT_OF(workers); i++)
+        ck_assert_str_eq(pools[i].worker, workers[i]);
+    ck_assert_str_eq(pools[1].password, "");
+    write_file("f", "algo = scrypt\n[pool]\nurl = a:1\nuser = w\nworker = rig\n");
+    ck_assert_str_eq(pools_of("-c f -o b:1")->worker, "rig");
+}
+END_TEST
+
+START_TEST(an_encoded_dot_sets_off_no_worker)
+{
+    static const struct {
+        const char *login, *user, *worker;
+        bool is_whole;
+    } cases[] = {
+        {"acct%2e123456.rig:x", "acct.123456", "rig", true},
+        {"acct%2E123456", "acct.123456", "", true},
+        {"me%40example%2ecom.rig", "me@example.com", "rig", true},
+        {"a%2eb%40example.com", "a.b@example.com", "", true},
+        {"me%40example.com", "me@example.com", "", false},
+        {"w.rig:p%2ew", "w.rig", "", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct pool_settings *pools =
+            pools_of(formatted("-a ethash -o stratum1+tcp://%s@a:1 -o b:1", cases[i].login));
+        for (int pool = 0; pool < 2; pool++) {
+            ck_assert_str_eq(pools[pool].user, cases[i].user);
+            ck_assert_str_eq(pools[pool].worker, cases[i].worker);
+            ck_assert(pools[pool].user_is_whole == cases[i].is_whole);
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_pasted_login_names_its_stray_character)
+{
+    static const char *const cases[][2] = {
+        {"-u \u201cwallet\u201d", "-u: character 1 is U+201C, a smart quote"},
+        {"-u wallet\u00a0", "character 7 is U+00A0, a no-break space"},
+        {"-u wal\u200blet", "U+200B, a zero-width space"},
+        {"--key \ufeffk", "U+FEFF"},
+        {"-u 0x12\u202634", "an ellipsis"},
+        {"-u 0\u00d712", "U+00D7"},
+        {"-u w -w rig\u20131", "U+2013"},
+        {"-u w -o w%E2%80%8E@b:1", "U+200E"},
+        {"-u w -o b:1\u200b", "U+200B"},
+        {"-u w -p \u201cx\u201d", "U+201C"},
+        {"-u w\u00a0-p\u00a0x", "U+00A0"},
+        {"-u wallet~", "ends with a space"},
+        {"-u \"wallet\"", "has quotes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        refused(formatted(NO_USER "%s", cases[i][0]), cases[i][1]);
+    ck_assert_str_eq(pools_of(MINING "-w g\u00e5rd-\u77ff\u673a")->worker, "g\u00e5rd-\u77ff\u673a");
+}
+END_TEST
+
+START_TEST(the_host_name_is_filled_in)
+{
+    char host[256];
+    gethostname(host, sizeof host);
+    host[strcspn(host, ".")] = '\0';
+    const struct pool_settings *pools =
+        pools_of(NO_USER "-u w.%HOSTNAME% -w %HOSTNAME%-%hostname% -p %HOSTNAME% -o v%2f%HOSTNAME%@b:1");
+    ck_assert_str_eq(pools[0].user, formatted("w.%s", host));
+    ck_assert_str_eq(pools[0].worker, formatted("%s-%s", host, host));
+    ck_assert_str_eq(pools[0].password, "%HOSTNAME%");
+    ck_assert_str_eq(pools[1].user, formatted("v/%s", host));
+}
+END_TEST
+
+START_TEST(a_password_from_a_pipe_outlasts_a_reload)
+{
+    int ends[2];
+    ck_assert(pipe(ends) == 0 && write(ends[1], "hunter2\n", 8) == 8 && close(ends[1]) == 0);
+    const char *line = formatted("--pass-file /dev/fd/%d " MINING "-o b:1", ends[0]);
+    for (int reading = 0; reading < 2; reading++)
+        ck_assert_str_eq(pools_of(line)[1].password, "hunter2");
+    write_file("secret", "old");
+    pools_of(MINING "--pass-file secret");
+    write_file("secret", "new");
+    ck_assert_str_eq(pools_of(MINING "--pass-file secret")->password, "new");
+}
+END_TEST
+
 START_TEST(the_list_of_pools_has_an_end)
 {
     char line[256] = "-a scrypt -u w", *end = strchr(line, '\0');
@@ -157,4 +245,6 @@ SUITE("pool options", options_belong_to_the_pool_before_them, a_user_is_kept_byt
       tls_follows_scheme_option_and_algorithm, a_fingerprint_beats_trusting_all,
       a_pools_own_trust_replaces_the_default, the_scheme_picks_ethereums_dialect,
       a_proxy_is_socks5_or_refused, a_password_comes_from_a_file_or_a_credential,
-      the_list_of_pools_has_an_end)
+      the_worker_goes_with_the_user, an_encoded_dot_sets_off_no_worker,
+      a_pasted_login_names_its_stray_character, the_host_name_is_filled_in,
+      a_password_from_a_pipe_outlasts_a_reload, the_list_of_pools_has_an_end)

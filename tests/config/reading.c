@@ -18,6 +18,8 @@ static bool read_line(const char *line)
     char *copy = must(strdup(line)), *rest = copy;
     for (char *word; (word = strtok_r(rest, " ", &rest));)
         argv[argc++] = strcmp(word, "''") == 0 ? "" : word;
+    for (char *tilde = copy; (tilde = memchr(tilde, '~', strlen(line) - (size_t)(tilde - copy)));)
+        *tilde = ' ';
     bool good = config_read(&config, argc, argv, &error);
     free(copy);
     return good;

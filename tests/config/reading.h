@@ -4,9 +4,11 @@
 #include "config/config.h"
 #include "tests/suite.h"
 
-#define MINING "-a sha256d -o a:1 -u w "
+#define NO_USER "-a sha256d -o a:1 "
+#define MINING NO_USER "-u w "
 
-// A line is split at spaces, and '' is an empty argument. The result lasts until the next call.
+// A line is split at spaces, '' is an empty argument, and ~ is a space inside one. The result lasts until the
+// next call.
 const struct config *accepted(const char *line);
 
 // Returns the message, which must hold `expected`.

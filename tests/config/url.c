@@ -16,6 +16,10 @@ START_TEST(a_url_is_taken_apart)
         {"host", "", "", "", "host:0"},
         {"w/rig@10.0.0.1:1", "", "w/rig", "", "10.0.0.1:1"},
         {"ssl://me@mail.example:p:@x@[::1]:2", "ssl", "me@mail.example", "p:@x", "[::1]:2"},
+        {"w/rig/me@example.com@h:1", "", "w/rig/me@example.com", "", "h:1"},
+        {"w/rig@h", "", "w/rig", "", "h:0"},
+        {"stratum+tcp://h:1#xnsub", "stratum+tcp", "", "", "h:1"},
+        {"w#code@h:1/#xnsub#skipcbcheck", "", "w#code", "", "h:1"},
         {"COIN%3aw%2Erig:%25@h:1", "", "COIN:w.rig", "%", "h:1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -40,7 +44,13 @@ START_TEST(a_wrong_url_gets_its_cause)
         {"h:0", "from 1 to 65535"},
         {"h:65536", "from 1 to 65535"},
         {"h:-1", "from 1 to 65535"},
-        {"h:1/path", "nothing may follow"},
+        {"h:1/path", "nothing may follow HOST:PORT, but here is the path '/path'"},
+        {"stratum1+tcp://W@127.0.0.1:9999/rig/me@example.com --port 9999", "the path '/rig/me@example.com'"},
+        {"W@[::1]:9999/me@example.com:1", "the path '/me@example.com:1'"},
+        {"127.0.0.1:9999/W/me@example.com --port 9999", "the path '/W/me@example.com'"},
+        {"W@pool/me@example.com --port 9999", "the path '/me@example.com'"},
+        {"pool.example.com?mail=me@example.com --port 9999", "the path '?mail=me@example.com'"},
+        {"W/rig@h:1#me@example.com --port 1", "the path '#me@example.com'"},
         {"a:1,b:2", "each address needs an option of its own"},
         {"::1:3333", "needs brackets"},
         {"[::1:3333", "brackets must hold"},
@@ -67,7 +77,7 @@ START_TEST(any_login_survives_percent_encoding)
         for (int part = 0; part < 2; part++) {
             for (size_t i = 0, length = draw(&seed) % sizeof logins[0]; i < length; i++) {
                 char c = logins[part][i] = (char)(' ' + draw(&seed) % 95);
-                end += sprintf(end, c == '%' || c == ':' || draw(&seed) % 4 == 0 ? "%%%02x" : "%c", c);
+                end += sprintf(end, strchr("%:.", c) || draw(&seed) % 4 == 0 ? "%%%02x" : "%c", c);
             }
             end = stpcpy(end, part ? "@h:1" : ":");
         }

@@ -7,6 +7,7 @@
             adit.wait_for(r"share accepted", count=3)
             self.assertEqual(adit.stop(), 0)
 """
+import atexit
 import os
 import re
 import socket
@@ -29,9 +30,14 @@ SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer
 INHERITED_FROM_SYSTEMD = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "JOURNAL_STREAM",
                           "STATE_DIRECTORY", "CREDENTIALS_DIRECTORY")
 
+# A program gets a new state folder at each start, unless its test names one. Never the user's own.
+STATE_HOMES = tempfile.TemporaryDirectory(prefix="adit-state-")
+atexit.register(STATE_HOMES.cleanup)
+
 
 def environment(extra=None):
     kept = {name: value for name, value in os.environ.items() if name not in INHERITED_FROM_SYSTEMD}
+    kept["XDG_STATE_HOME"] = tempfile.mkdtemp(dir=STATE_HOMES.name)
     # adit leaves its log's thread running at the end, and ThreadSanitizer would wait a second for it. After a
     # GPU's fault, or at the deadline of a stop, it joins no thread, on purpose.
     kept["TSAN_OPTIONS"] = "atexit_sleep_ms=0:report_thread_leaks=0:" + kept.get("TSAN_OPTIONS", "")

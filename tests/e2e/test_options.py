@@ -76,11 +76,13 @@ class CheckConfig(harness.Case):
             "--coin ZER -d 0,10:0,GPU-8F6A,cpu,cpu:2 --temp-stop 80 --max-memory 3600 --max-shared-memory 64 "
             "--layout lean --state-dir /var/x --api [::1]:9 --job-timeout 0.5 --allow-redirect -v --no-color "
             f"--log-format json -u 'a #b' -o [::1]:1 --tls-fingerprint {'ab' * 32} -w '\"r\"' "
-            "-o b:2 --tls-insecure --proxy p:3 --extranonce-subscribe off")).stdout
+            "-o b:2 --tls-insecure --proxy p:3 --extranonce-subscribe off --pl 150 --cclk 1400,*,1500 "
+            "--memory-temp-stop off")).stdout
         file = self.folder() / "adit.conf"
         file.write_text(first)
         self.assertEqual(self.check("-c", file).stdout, first)
         self.assertIn("devices = 0,0000:0a:00.0,GPU-8f6a,cpu,cpu:2\n", first)
+        self.assertIn("[gpu 0]\nlock-core-clock = 1400\n\n[gpu 2]\nlock-core-clock = 1500\n", first)
 
     def test_a_mistake_exits_2_with_its_place(self):
         file = self.folder() / "adit.conf"
@@ -97,7 +99,17 @@ class CheckConfig(harness.Case):
         file = self.folder() / "adit.conf"
         file.write_text(re.search(r"```ini\n(.*?)```", page, re.S)[1])
         for line in re.findall(r"^adit check-config (.*)", page, re.M) + [f"-c {file}"]:
-            self.assertIn("user = WALLET", self.check(*line.split()).stdout)
+            self.assertIn("user = WALLET", self.check(*shlex.split(line)).stdout)
+
+    def test_the_manuals_table_of_logins_is_true(self):
+        page = (harness.ROOT / "docs/configuration.md").read_text()
+        rows = re.findall(r"^\| `(-.*-o B.*)` \| (.*) \| (.*) \|", page, re.M)
+        self.assertEqual(len(rows), 6)
+        for line, *cells in rows:
+            result = self.run_adit("check-config", "-a", "scrypt", "--port", 1, *line.split())
+            pools = result.stdout.replace("# with a password", "pass = pw\n").split("[pool]")[1:]
+            logins = [set(re.findall(r"^(?:user|worker|pass) = (.*)", pool, re.M)) for pool in pools]
+            self.assertEqual(logins, [set(re.findall(r"`(\w+)`", cell)) for cell in cells if cell != "refused"])
 
 
 class Shell(harness.Case):
@@ -110,7 +122,7 @@ class Shell(harness.Case):
 
     def test_completion_follows_the_help(self):
         commands = self.complete("")
-        self.assertEqual((len(commands), commands[0], commands[-1]), (11, "mine", "shallenge"))
+        self.assertEqual((len(commands), commands[0], commands[-1]), (13, "mine", "shallenge"))
         for command in commands:
             listed = re.findall(r"^  (?:-., |    )(--\S+)", self.run_adit(command, "--help").stdout, re.M)
             self.assertIn("--config", listed)

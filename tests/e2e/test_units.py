@@ -29,7 +29,7 @@ class Units(RigCase):
         differences = {name for name, _ in set(settings("adit.service")) ^ set(settings("adit@.service"))}
         self.assertEqual(differences,
                          {"Description", "Conflicts", "After", "Environment", "ExecStart", "ExecReload",
-                          "SyslogIdentifier"})
+                          "ExecStartPre", "ExecStopPost", "SyslogIdentifier"})
 
     def test_nothing_cuts_cuda_off(self):
         harmful = {"PrivateDevices", "DeviceAllow", "DevicePolicy", "ProtectClock", "ProcSubset",

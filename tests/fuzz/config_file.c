@@ -9,13 +9,14 @@
 static bool is_usable(const struct config *config)
 {
     const struct stratum_settings *stratum = &config->stratum;
+    struct card_settings card = card_settings_for(config, &(struct device){.is_gpu = true, .label = "gpu0"});
     for (const struct pool_settings *pool = stratum->pools; pool < stratum->pools + stratum->pool_count;
          pool++)
         if (!*pool->address.host || !pool->address.port || !*pool->user || strpbrk(pool->user, "\r\n"))
             return false;
     return stratum->algo && stratum->pool_count && stratum->job_timeout > 0 &&
            strlen(stratum->personal) % PERSONAL_SIZE == 0 &&
-           (!config->temp_stop || config->temp_start < config->temp_stop);
+           (!card.temp_stop || card.temp_start < card.temp_stop);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

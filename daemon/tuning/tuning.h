@@ -1,0 +1,13 @@
+// The miner's side of power limits, clocks and fans. It never sets one itself: a miner that runs as root has
+// a child do it, and any other finds what the service's `adit tune apply` has done.
+#pragma once
+
+#include "config/settings.h"
+#include "daemon/device_list.h"
+
+// Marks each card that does not have its settings as unusable. It may wait for the driver, so the loop's
+// thread does not call it. Calls must not overlap.
+void tuning_prepare(const struct config *config, struct device_list *list);
+
+// Lets the child restore the cards, and gives it a moment. It finishes by itself if it needs longer.
+void tuning_end(void);
