@@ -17,7 +17,7 @@ struct search known_search(const struct algo *algo)
 
     struct search search = {.count = known->nonces, .target = target_from_work(1)};
     store_be64(search.target.bytes, UINT64_MAX >> known->zero_bits);
-    job_puzzle_at(job, (struct spot){.position = known->position}, &search.puzzle);
+    job_puzzle_at(job, (struct nonce_position){.position = known->position}, &search.puzzle);
     job_release(job);
     return search;
 }

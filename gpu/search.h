@@ -10,7 +10,7 @@
 struct task {
     struct search search;
     struct job *job;
-    struct spot spot;
+    struct nonce_position start;
     double posted_at; // when the job came
 };
 

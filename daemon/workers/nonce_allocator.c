@@ -18,7 +18,7 @@ struct cursor {
     // Where the header's time rolls: the latest that a pool gave, when it came, and the seconds added since.
     uint32_t time;
     double time_came;
-    uint32_t lap;
+    uint32_t ntime_offset;
 };
 
 struct nonce_allocator {
@@ -94,10 +94,10 @@ void nonces_post(struct nonce_allocator *allocator, struct job *job, double now)
     if (job) {
         struct cursor *cursor = allocator->cursor = find_cursor(allocator, job, &fingerprint, now);
         cursor->posted_in = allocator->generation;
-        if (rolling_time(job) > cursor->time + cursor->lap) {
+        if (rolling_time(job) > cursor->time + cursor->ntime_offset) {
             cursor->time = rolling_time(job);
             cursor->time_came = now;
-            cursor->lap = 0;
+            cursor->ntime_offset = 0;
             cursor->used = 0;
         }
     }
@@ -121,15 +121,15 @@ double nonces_posted_at(struct nonce_allocator *allocator)
     return posted_at;
 }
 
-static enum claim take_range(struct nonce_allocator *allocator, double now, struct spot *spot,
+static enum claim take_range(struct nonce_allocator *allocator, double now, struct nonce_position *start,
                              uint32_t *count)
 {
     const struct job *job = allocator->job;
     struct cursor *cursor = allocator->cursor;
     uint64_t last = job_last_position(job), limit = allocator->rules.limit;
     // The header's time never runs ahead of the pool's clock.
-    if (cursor->used > last && job->coinbase.bytes && cursor->lap + 1 <= now - cursor->time_came) {
-        cursor->lap++;
+    if (cursor->used > last && job->coinbase.bytes && cursor->ntime_offset + 1 <= now - cursor->time_came) {
+        cursor->ntime_offset++;
         cursor->used = 0;
     }
     if (limit && allocator->granted == limit)
@@ -145,7 +145,7 @@ static enum claim take_range(struct nonce_allocator *allocator, double now, stru
     more = LESSER(more, LESSER(last, position | UINT32_MAX) - position);
     if (limit)
         more = LESSER(more, limit - allocator->granted - 1);
-    *spot = (struct spot){position, cursor->time + cursor->lap - rolling_time(job)};
+    *start = (struct nonce_position){position, cursor->time + cursor->ntime_offset - rolling_time(job)};
     *count = (uint32_t)more + 1;
     cursor->used += *count;
     allocator->granted += *count;
@@ -153,11 +153,11 @@ static enum claim take_range(struct nonce_allocator *allocator, double now, stru
 }
 
 enum claim nonces_claim(struct nonce_allocator *allocator, const struct job *job, double now,
-                        struct spot *spot, uint32_t *count)
+                        struct nonce_position *start, uint32_t *count)
 {
     uv_mutex_lock(&allocator->lock);
     enum claim claim =
-        job == allocator->job && !job->withdrawn ? take_range(allocator, now, spot, count) : CLAIM_OUTDATED;
+        job == allocator->job && !job->withdrawn ? take_range(allocator, now, start, count) : CLAIM_OUTDATED;
     uv_mutex_unlock(&allocator->lock);
     return claim;
 }

@@ -1,4 +1,4 @@
-// The job allocator: the loop's thread posts the current job, and workers claim ranges of it. No range is
+// The nonce allocator: the loop's thread posts the current job, and workers claim ranges of it. No range is
 // given out twice for the same work, even where a pool sends that work again under another id.
 #pragma once
 
@@ -30,7 +30,7 @@ double nonces_posted_at(struct nonce_allocator *allocator);
 
 // Lowers `count` to what it grants. A range never carries out of its low 32 bits.
 enum claim nonces_claim(struct nonce_allocator *allocator, const struct job *job, double now,
-                        struct spot *spot, uint32_t *count);
+                        struct nonce_position *start, uint32_t *count);
 
 // Each post and each wake is a new generation. A worker notes the generation before it looks for something to
 // do, and if there is nothing waits for the next one.

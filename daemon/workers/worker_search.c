@@ -31,10 +31,10 @@ bool worker_search_queue(struct worker *worker, enum claim *claim, struct error 
     while (queued && may_queue(worker, task.job)) {
         task.search.target = task.job->target;
         task.search.count = searcher_batch(worker->searcher, &task.job->target);
-        *claim = nonces_claim(nonces, task.job, clock_now(), &task.spot, &task.search.count);
+        *claim = nonces_claim(nonces, task.job, clock_now(), &task.start, &task.search.count);
         if (*claim != CLAIM_GRANTED)
             break;
-        job_puzzle_at(task.job, task.spot, &task.search.puzzle);
+        job_puzzle_at(task.job, task.start, &task.search.puzzle);
         if (worker->stats.state != WORKER_MINING)
             worker_enter(worker, WORKER_MINING, "%s", "");
         queued = searcher_queue(worker->searcher, &task, error);
@@ -54,7 +54,7 @@ static void post_share(void *context, const struct proof *proof, const struct ha
     const struct task *task = &worker->searcher->collected;
     if (target_is_met(hash, &task->job->target))
         share_queue_put(worker->shared->shares,
-                        &(struct share){task->job, task->spot, *proof, *hash, worker->id});
+                        &(struct share){task->job, task->start, *proof, *hash, worker->id});
 }
 
 // tests/bench/new_job.py reads this line.

@@ -45,18 +45,18 @@ uint64_t job_last_position(const struct job *job)
     return digits == 16 ? UINT64_MAX : (UINT64_C(1) << 4 * digits) - 1;
 }
 
-void job_extranonce2_at(const struct job *job, struct spot spot, uint8_t *extranonce2)
+void job_extranonce2_at(const struct job *job, struct nonce_position at, uint8_t *extranonce2)
 {
-    uint64_t value = spot.position >> 32;
-    for (size_t at = job->coinbase.extranonce2_size; at-- > 0; value >>= 8)
-        extranonce2[at] = (uint8_t)value;
+    uint64_t value = at.position >> 32;
+    for (size_t byte = job->coinbase.extranonce2_size; byte-- > 0; value >>= 8)
+        extranonce2[byte] = (uint8_t)value;
 }
 
-static void merkle_root_at(const struct job *job, struct spot spot, uint8_t root[32])
+static void merkle_root_at(const struct job *job, struct nonce_position at, uint8_t root[32])
 {
     const struct coinbase *coinbase = &job->coinbase;
     uint8_t pair[64], *bytes = memcpy(must(malloc(coinbase->size + 1)), coinbase->bytes, coinbase->size);
-    job_extranonce2_at(job, spot, bytes + coinbase->extranonce2_at);
+    job_extranonce2_at(job, at, bytes + coinbase->extranonce2_at);
     sha256d(bytes, coinbase->size, pair);
     free(bytes);
     for (size_t i = 0; i < coinbase->branch_count; i++) {
@@ -66,26 +66,27 @@ static void merkle_root_at(const struct job *job, struct spot spot, uint8_t root
     memcpy(root, pair, 32);
 }
 
-void job_puzzle_at(const struct job *job, struct spot spot, struct puzzle *puzzle)
+void job_puzzle_at(const struct job *job, struct nonce_position at, struct puzzle *puzzle)
 {
     *puzzle = job->puzzle;
     if (job->coinbase.bytes) {
-        merkle_root_at(job, spot, puzzle->header + BITCOIN_ROOT_AT);
-        store_le32(puzzle->header + BITCOIN_TIME_AT, load_le32(puzzle->header + BITCOIN_TIME_AT) + spot.lap);
-        bitcoin_advance(puzzle, spot.position);
+        merkle_root_at(job, at, puzzle->header + BITCOIN_ROOT_AT);
+        store_le32(puzzle->header + BITCOIN_TIME_AT,
+                   load_le32(puzzle->header + BITCOIN_TIME_AT) + at.ntime_offset);
+        bitcoin_advance(puzzle, at.position);
     } else if (algo_is_hash_search(puzzle->algo)) {
-        puzzle->algo->advance(puzzle, spot.position);
+        puzzle->algo->advance(puzzle, at.position);
     } else {
-        for (size_t digit = position_digits(job); digit-- > 0; spot.position >>= 4)
-            hex_set_digit(puzzle->nonce, job->prefix_digits + digit, spot.position & 15);
+        for (size_t digit = position_digits(job); digit-- > 0; at.position >>= 4)
+            hex_set_digit(puzzle->nonce, job->prefix_digits + digit, at.position & 15);
     }
 }
 
 struct hash256 job_fingerprint(const struct job *job)
 {
     struct puzzle last;
-    job_puzzle_at(job, (struct spot){.position = job_last_position(job)}, &last);
-    if (job->coinbase.bytes) // a later lap of one job may be the first of the next
+    job_puzzle_at(job, (struct nonce_position){.position = job_last_position(job)}, &last);
+    if (job->coinbase.bytes) // with an ntime offset, one job can reach the time of the next
         store_le32(last.header + BITCOIN_TIME_AT, 0);
     crypto_hash_sha256_state state;
     crypto_hash_sha256_init(&state);

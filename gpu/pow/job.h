@@ -29,16 +29,16 @@ struct job {
     uint64_t height;             // 0 where the pool does not say
 };
 
-// Names one of a job's puzzles. With a coinbase, a position is an extranonce2 above a 32-bit nonce, and each
-// lap through the positions adds a second to the header's time. Other jobs have lap 0 alone.
-struct spot {
+// Names one of a job's puzzles. With a coinbase, a position is an extranonce2 above a 32-bit nonce. Once all
+// positions are used, they are used again with one more second on the header's time (its "ntime").
+struct nonce_position {
     uint64_t position;
-    uint32_t lap;
+    uint32_t ntime_offset; // in seconds; always 0 for a job without a coinbase
 };
 
 struct share {
-    struct job *job;  // holds a reference
-    struct spot spot; // where its search began
+    struct job *job;             // holds a reference
+    struct nonce_position start; // where its search began
     struct proof proof;
     struct hash256 hash;
     unsigned worker;
@@ -53,10 +53,10 @@ void job_release(struct job *job);
 
 // A power of two less one.
 uint64_t job_last_position(const struct job *job);
-void job_puzzle_at(const struct job *job, struct spot spot, struct puzzle *puzzle);
+void job_puzzle_at(const struct job *job, struct nonce_position at, struct puzzle *puzzle);
 
 // Writes coinbase.extranonce2_size bytes.
-void job_extranonce2_at(const struct job *job, struct spot spot, uint8_t *extranonce2);
+void job_extranonce2_at(const struct job *job, struct nonce_position at, uint8_t *extranonce2);
 
-// Equal for two jobs whose spots could name the same puzzles, whatever their ids and targets.
+// Equal for two jobs whose positions could name the same puzzles, whatever their ids and targets.
 struct hash256 job_fingerprint(const struct job *job);

@@ -168,7 +168,7 @@ static bool bitcoin_read_share(const json_t *request, const struct job *job, str
             return false;
         words[i] = load_be32(bytes);
     }
-    job_puzzle_at(job, (struct spot){.position = (uint64_t)words[EXTRANONCE2] << 32 | words[NONCE]},
+    job_puzzle_at(job, (struct nonce_position){.position = (uint64_t)words[EXTRANONCE2] << 32 | words[NONCE]},
                   &proof->puzzle);
     store_le32(proof->puzzle.header + BITCOIN_TIME_AT, words[TIME]);
     momentum_encode(words + BIRTHDAYS, proof);

@@ -124,7 +124,7 @@ static void bitcoin_submit(struct dialect_state *state, const struct share *shar
     const struct puzzle *puzzle = &share->proof.puzzle;
     uint8_t extranonce2[EXTRANONCE_MAX];
     char text[HEX_SIZE(EXTRANONCE_MAX)];
-    job_extranonce2_at(share->job, share->spot, extranonce2);
+    job_extranonce2_at(share->job, share->start, extranonce2);
     hex_encode(text, extranonce2, share->job->coinbase.extranonce2_size);
     json_t *params = json_pack("[ossoo]", dialect_login(state), share->job->id, text,
                                write_word(puzzle->header + BITCOIN_TIME_AT), write_word(puzzle->nonce));

@@ -35,8 +35,8 @@ static void on_line(void *context, const char *line, size_t size)
     dialect_receive(state, line, size);
     if (!pending.current)
         return;
-    struct share share = {.job = pending.current, .spot.position = job_last_position(pending.current)};
-    job_puzzle_at(share.job, share.spot, &share.proof.puzzle);
+    struct share share = {.job = pending.current, .start.position = job_last_position(pending.current)};
+    job_puzzle_at(share.job, share.start, &share.proof.puzzle);
     assert(memcmp(share.proof.puzzle.nonce, share.job->puzzle.nonce, share.job->prefix_digits / 2) == 0);
     state->dialect->submit(state, &share, FIRST_SHARE_REQUEST);
 }

@@ -117,10 +117,10 @@ void script_log_in(const char *algo, const struct dialect *dialect, const char *
     ck_assert_has(pool_says("{'id':2,'result':true,'error':null}"), "logged in");
 }
 
-struct share share_at(struct spot spot)
+struct share share_at(struct nonce_position start)
 {
-    struct share share = {.job = script.job, .spot = spot, .hash = target_from_work(1)};
-    job_puzzle_at(script.job, spot, &share.proof.puzzle);
+    struct share share = {.job = script.job, .start = start, .hash = target_from_work(1)};
+    job_puzzle_at(script.job, start, &share.proof.puzzle);
     for (size_t i = 0; i < sizeof share.proof.solution; i++)
         share.proof.solution[i] = (uint8_t)i;
     return share;

@@ -29,7 +29,7 @@ const char *script_events(void);
 void script_log_in(const char *algo, const struct dialect *dialect, const char *subscription);
 
 // A share of the newest job, with a solution of the bytes 0, 1, 2 and so on and a hash that is no block.
-struct share share_at(struct spot spot);
+struct share share_at(struct nonce_position start);
 
 #define ck_assert_has(text, part)                                                                            \
     do {                                                                                                     \

@@ -30,9 +30,9 @@ static struct share bitcoin_share_of(const json_t *submit)
 {
     enum { EXTRANONCE2 = 2, TIME, NONCE, BIRTHDAYS };
     uint32_t job_time = load_le32(script.job->puzzle.header + BITCOIN_TIME_AT);
-    struct share share = share_at((struct spot){
+    struct share share = share_at((struct nonce_position){
         .position = number_of_hex(text_in(submit, EXTRANONCE2)) << 32 | number_of_hex(text_in(submit, NONCE)),
-        .lap = (uint32_t)number_of_hex(text_in(submit, TIME)) - job_time});
+        .ntime_offset = (uint32_t)number_of_hex(text_in(submit, TIME)) - job_time});
     for (size_t i = 0; text_in(submit, BIRTHDAYS + i); i++)
         store_le32(share.proof.solution + 4 * i, (uint32_t)number_of_hex(text_in(submit, BIRTHDAYS + i)));
     return share;
@@ -74,7 +74,7 @@ static void check_bitcoin_exchange(const json_t *entry)
 static struct share valid_share_of(const json_t *entry, size_t prefix_digits)
 {
     struct share share =
-        share_at((struct spot){.position = number_of_hex(text_at(entry, "nonce") + prefix_digits)});
+        share_at((struct nonce_position){.position = number_of_hex(text_at(entry, "nonce") + prefix_digits)});
     const struct algo *algo = share.proof.puzzle.algo;
     ck_assert_str_eq(hex_of(share.proof.puzzle.header, algo->header_size), text_at(entry, "header"));
     ck_assert_str_eq(hex_of(share.proof.puzzle.nonce, algo->nonce_size), text_at(entry, "nonce"));

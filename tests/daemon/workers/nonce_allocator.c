@@ -35,25 +35,26 @@ static struct job *post(struct nonce_allocator *allocator, struct job *job, doub
     return job;
 }
 
-static struct spot claim(struct nonce_allocator *allocator, double now, uint32_t *count, enum claim expected)
+static struct nonce_position claim(struct nonce_allocator *allocator, double now, uint32_t *count,
+                                   enum claim expected)
 {
     struct job *job = nonces_job(allocator);
-    struct spot spot = {0};
-    ck_assert_int_eq(nonces_claim(allocator, job, now, &spot, count), expected);
+    struct nonce_position start = {0};
+    ck_assert_int_eq(nonces_claim(allocator, job, now, &start, count), expected);
     job_release(job);
-    return spot;
+    return start;
 }
 
-// Returns the lap.
-static uint32_t spend_lap(struct nonce_allocator *allocator, double now)
+// Returns the ntime offset.
+static uint32_t claim_all_positions(struct nonce_allocator *allocator, double now)
 {
-    uint32_t lap = 0;
+    uint32_t ntime_offset = 0;
     for (uint64_t left = UINT64_C(1) << 32; left;) {
         uint32_t count = (uint32_t)LESSER(left, UINT32_MAX);
-        lap = claim(allocator, now, &count, CLAIM_GRANTED).lap;
+        ntime_offset = claim(allocator, now, &count, CLAIM_GRANTED).ntime_offset;
         left -= count;
     }
-    return lap;
+    return ntime_offset;
 }
 
 START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
@@ -68,12 +69,13 @@ START_TEST(works_that_come_back_in_any_order_are_covered_exactly_once)
         struct job *job = small_job(work);
         snprintf(job->id, sizeof job->id, "%u", turn);
         job->target = target_from_work(turn);
-        struct spot spot;
-        if (nonces_claim(allocator, post(allocator, job, turn), turn, &spot, &count) != CLAIM_GRANTED)
+        struct nonce_position start;
+        if (nonces_claim(allocator, post(allocator, job, turn), turn, &start, &count) != CLAIM_GRANTED)
             continue;
-        ck_assert(count >= 1 && count <= asked && spot.position + count <= SMALL_SPACE && spot.lap == 0);
+        ck_assert(count >= 1 && count <= asked && start.position + count <= SMALL_SPACE &&
+                  start.ntime_offset == 0);
         while (count--)
-            searched[work][spot.position + count]++;
+            searched[work][start.position + count]++;
     }
     unsigned once = 0;
     for (unsigned i = 0; i < WORKS * SMALL_SPACE; i++)
@@ -88,10 +90,10 @@ static atomic_uchar taken[SMALL_SPACE];
 static void take_all(void *allocator)
 {
     struct job *job = nonces_job(allocator);
-    struct spot spot;
-    for (uint32_t count = 3; nonces_claim(allocator, job, 0, &spot, &count) == CLAIM_GRANTED; count = 3)
+    struct nonce_position start;
+    for (uint32_t count = 3; nonces_claim(allocator, job, 0, &start, &count) == CLAIM_GRANTED; count = 3)
         while (count--)
-            taken[spot.position + count]++;
+            taken[start.position + count]++;
     job_release(job);
 }
 
@@ -141,11 +143,11 @@ START_TEST(ranges_start_at_random_and_never_carry_out_of_32_bits)
         uint64_t next = 0;
         for (unsigned i = 0; i < 20; i++) {
             uint32_t count = 1500000000;
-            struct spot spot = claim(allocator, 0, &count, CLAIM_GRANTED);
+            struct nonce_position start = claim(allocator, 0, &count, CLAIM_GRANTED);
             if (i == 0)
-                next = starts[run] = spot.position;
-            ck_assert_uint_eq(spot.position, next);
-            ck_assert_uint_eq(spot.position >> 32, (spot.position + count - 1) >> 32);
+                next = starts[run] = start.position;
+            ck_assert_uint_eq(start.position, next);
+            ck_assert_uint_eq(start.position >> 32, (start.position + count - 1) >> 32);
             next += count;
         }
         ck_assert_uint_eq(starts[run] % 4096, 0);
@@ -160,24 +162,24 @@ START_TEST(time_rolls_last_and_no_faster_than_the_clock)
     struct nonce_allocator *allocator = nonces_create((struct nonce_rules){0});
     uint32_t count = 1;
     post(allocator, bitcoin_job(0, TIME), 100);
-    ck_assert_uint_eq(spend_lap(allocator, 100), 0);
+    ck_assert_uint_eq(claim_all_positions(allocator, 100), 0);
     claim(allocator, 100.9, &count, CLAIM_RAN_OUT);
-    ck_assert_uint_eq(spend_lap(allocator, 101), 1);
+    ck_assert_uint_eq(claim_all_positions(allocator, 101), 1);
     claim(allocator, 101.9, &count, CLAIM_EMPTY);
 
     // The same work with a time that was already rolled to, with an earlier one, and with a later one.
     post(allocator, bitcoin_job(0, TIME + 1), 101.9);
     claim(allocator, 101.9, &count, CLAIM_RAN_OUT);
-    ck_assert_uint_eq(spend_lap(allocator, 102), 1);
+    ck_assert_uint_eq(claim_all_positions(allocator, 102), 1);
     post(allocator, bitcoin_job(0, TIME - 1), 103);
-    ck_assert_uint_eq(spend_lap(allocator, 103), 4);
+    ck_assert_uint_eq(claim_all_positions(allocator, 103), 4);
     post(allocator, bitcoin_job(0, TIME + 30), 103);
-    ck_assert_uint_eq(spend_lap(allocator, 103), 0);
+    ck_assert_uint_eq(claim_all_positions(allocator, 103), 0);
 
     post(allocator, bitcoin_job(1, TIME), 0);
     for (unsigned extranonce2 = 0; extranonce2 < 256; extranonce2++)
-        ck_assert_uint_eq(spend_lap(allocator, 5000), 0);
-    ck_assert_uint_eq(spend_lap(allocator, 5000), 1);
+        ck_assert_uint_eq(claim_all_positions(allocator, 5000), 0);
+    ck_assert_uint_eq(claim_all_positions(allocator, 5000), 1);
     nonces_destroy(allocator);
 }
 END_TEST
@@ -203,7 +205,7 @@ START_TEST(a_replaced_or_withdrawn_job_gets_no_more_work)
     uint32_t count = 1;
     post(allocator, small_job(2), 0)->withdrawn = true;
     nonces_wait(allocator, generation, 1e6); // returns at once, since the generation has moved on
-    ck_assert_int_eq(nonces_claim(allocator, old, 0, &(struct spot){0}, &count), CLAIM_OUTDATED);
+    ck_assert_int_eq(nonces_claim(allocator, old, 0, &(struct nonce_position){0}, &count), CLAIM_OUTDATED);
     claim(allocator, 0, &count, CLAIM_OUTDATED);
     nonces_post(allocator, NULL, 0);
     ck_assert_ptr_null(nonces_job(allocator));

@@ -32,7 +32,7 @@ static struct job *job_with_coinbase(size_t extranonce2_size)
 static const char *nonce_at(const struct job *job, uint64_t position)
 {
     struct puzzle puzzle;
-    job_puzzle_at(job, (struct spot){.position = position}, &puzzle);
+    job_puzzle_at(job, (struct nonce_position){.position = position}, &puzzle);
     return hex_of(puzzle.nonce, puzzle.algo->nonce_size);
 }
 
@@ -61,13 +61,13 @@ START_TEST(positions_fill_the_digits_after_any_prefix_and_never_touch_it)
 }
 END_TEST
 
-START_TEST(a_position_is_an_extranonce2_above_a_nonce_and_a_lap_is_a_second)
+START_TEST(a_position_is_an_extranonce2_above_a_nonce_and_the_ntime_offset_is_added)
 {
     struct job *job = job_with_coinbase(2);
     store_le32(job->puzzle.header + BITCOIN_TIME_AT, 0xff);
     ck_assert_uint_eq(job_last_position(job), 0xffffffffffff);
     struct puzzle puzzle;
-    job_puzzle_at(job, (struct spot){.position = 0x616201020304, .lap = 2}, &puzzle);
+    job_puzzle_at(job, (struct nonce_position){.position = 0x616201020304, .ntime_offset = 2}, &puzzle);
     uint8_t pair[64] = {0}, root[32];
     sha256d((const uint8_t *)"<ab>", 4, pair);
     sha256d(pair, sizeof pair, root);
@@ -84,7 +84,7 @@ START_TEST(an_extranonce2_may_be_absent_or_longer_than_a_position)
     uint8_t extranonce2[12];
     ck_assert_uint_eq(job_last_position(absent), UINT32_MAX);
     ck_assert_uint_eq(job_last_position(wide), UINT64_MAX);
-    job_extranonce2_at(wide, (struct spot){.position = 0xa1b2c3d400000000}, extranonce2);
+    job_extranonce2_at(wide, (struct nonce_position){.position = 0xa1b2c3d400000000}, extranonce2);
     ck_assert_str_eq(hex_of(extranonce2, sizeof extranonce2), "0000000000000000a1b2c3d4");
     job_release(absent);
     job_release(wide);
@@ -121,6 +121,6 @@ START_TEST(a_fingerprint_follows_the_work_and_not_its_label)
 END_TEST
 
 SUITE("job", positions_fill_the_digits_after_any_prefix_and_never_touch_it,
-      a_position_is_an_extranonce2_above_a_nonce_and_a_lap_is_a_second,
+      a_position_is_an_extranonce2_above_a_nonce_and_the_ntime_offset_is_added,
       an_extranonce2_may_be_absent_or_longer_than_a_position,
       a_fingerprint_follows_the_work_and_not_its_label)

@@ -34,10 +34,10 @@ static void expect_advice(const struct share *bad, const char *advice)
 static struct share find_hash(bool good, const struct dataset *dataset)
 {
     const struct algo *algo = fixture.job->puzzle.algo;
-    struct share share = {.job = fixture.job, .spot.position = UINT64_C(1) << 33};
+    struct share share = {.job = fixture.job, .start.position = UINT64_C(1) << 33};
     do {
-        share.spot.position++;
-        job_puzzle_at(fixture.job, share.spot, &share.proof.puzzle);
+        share.start.position++;
+        job_puzzle_at(fixture.job, share.start, &share.proof.puzzle);
         share.proof.puzzle.dataset = dataset;
         algo->encode(&(uint32_t){0}, &share.proof);
         algo->verify(&share.proof, &share.hash);
@@ -76,7 +76,7 @@ START_TEST(made_up_solutions_meet_the_verifier)
     for (size_t i = 0; i < COUNT_OF(algos); i++) {
         struct demo_pool *pool = start(algos[i], 1);
         struct share share = {.job = fixture.job};
-        job_puzzle_at(fixture.job, share.spot, &share.proof.puzzle);
+        job_puzzle_at(fixture.job, share.start, &share.proof.puzzle);
         ck_assert_has(verdict_on(&share), "repeat: an index occurs twice");
         expect_advice(&share, fixture.settings.algo->protocol == PROTOCOL_ZCASH ? "than ZcashPoW" : "--algo");
         demo_pool_close(pool);

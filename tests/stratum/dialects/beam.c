@@ -23,7 +23,7 @@ START_TEST(a_share_travels_under_its_job_and_prefix)
     ck_assert_str_eq(hex_of(script.job->puzzle.header, 32), HEX32("1f"));
     ck_assert_double_eq_tol(script.job->difficulty, 256, 1e-9);
     ck_assert_uint_eq(script.job->height, 1067767);
-    struct share share = share_at((struct spot){.position = job_last_position(script.job)});
+    struct share share = share_at((struct nonce_position){.position = job_last_position(script.job)});
     ck_assert_has(miner_submits(&share), "send {'jsonrpc':'2.0','id':'00a7','method':'solution',"
                                          "'nonce':'a1ffffffffffffff','output':'000102");
     ck_assert_uint_eq(json_string_length(json_object_get(script.sent, "output")), 208);

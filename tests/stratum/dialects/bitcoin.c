@@ -27,7 +27,8 @@ START_TEST(a_real_exchange_is_reproduced)
                                             "56a64a7a9688ef9903327048ed9"
                                             "88ac00000000',[],'00000002','1c2ac4af','504e86b9',false]}"),
         "job bf\n");
-    struct share share = share_at((struct spot){.position = 0x1b2957c02, .lap = 0xed - 0xb9});
+    struct share share =
+        share_at((struct nonce_position){.position = 0x1b2957c02, .ntime_offset = 0xed - 0xb9});
     ck_assert_int_eq(sha256d_verify(&share.proof, &share.hash), FLAW_NONE);
     ck_assert_str_eq(
         miner_submits(&share),
@@ -41,7 +42,7 @@ START_TEST(momentum_sends_its_birthdays)
 {
     script_log_in("momentum", &bitcoin_dialect, "[[],'',2]");
     send_job();
-    struct share share = share_at((struct spot){.position = 0x102000000ff});
+    struct share share = share_at((struct nonce_position){.position = 0x102000000ff});
     ck_assert_has(miner_submits(&share), "'a b','0102','504e86b9','000000ff','03020100','07060504']}\n");
 }
 END_TEST

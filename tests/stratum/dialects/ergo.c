@@ -32,7 +32,7 @@ START_TEST(a_share_is_cut_by_the_extranonce_of_its_own_job)
     log_in();
     target_of(SHARE_TARGET);
     ck_assert_uint_eq(script.job->puzzle.height, 1415098);
-    struct share share = share_at((struct spot){.position = 0xc602ccf7});
+    struct share share = share_at((struct nonce_position){.position = 0xc602ccf7});
     pool_says("{'method':'mining.set_extranonce','params':['01020304',4]}");
     ck_assert_str_eq(miner_submits(&share),
                      "send {'id':10,'method':'mining.submit','params':['wallet.rig','j',"
@@ -69,7 +69,7 @@ START_TEST(a_job_ahead_of_its_difficulty_is_given_again)
     ck_assert_str_eq(hex_of(&script.job->target, 32),
                      "00000000020000000000000000000000000000000000000000000000003038ff");
     ck_assert_str_eq(set_difficulty("512"), "");
-    struct share share = share_at((struct spot){0});
+    struct share share = share_at((struct nonce_position){0});
     share.hash = target_from_work(0x1p48);
     ck_assert_has(miner_submits(&share), "block: a share is also a block");
 }

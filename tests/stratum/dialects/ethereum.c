@@ -22,7 +22,7 @@ START_TEST(nicehash_sends_the_digits_after_the_extranonce)
     ck_assert_str_eq(notify_epoch("etchash", 433), "job j clean\n");
     ck_assert_uint_eq(script.job->puzzle.epoch, 433);
     ck_assert_double_eq_tol(target_work(&script.job->target), 4295032833.0, 1);
-    struct share share = share_at((struct spot){.position = 0xcfae7df760});
+    struct share share = share_at((struct nonce_position){.position = 0xcfae7df760});
     ck_assert_has(miner_submits(&share), "'params':['wallet.rig','j','000cfae7df760']}");
     pool_says("{'method':'mining.set_extranonce','params':['',8]}");
     pool_says("{'method':'mining.set_difficulty','params':[2.3e-10]}");
@@ -77,7 +77,7 @@ START_TEST(ethproxy_splits_the_worker_off_and_knows_a_job_by_its_shape)
     for (size_t i = 0; i < COUNT_OF(pushes); i++)
         ck_assert_str_eq(pool_says("{%s}", pushes[i]), "job " HEADER "\n");
     ck_assert_str_eq(hex_of(script.job->target.bytes + 29, 3), "00ffff");
-    struct share share = share_at((struct spot){.position = 0x1234});
+    struct share share = share_at((struct nonce_position){.position = 0x1234});
     ck_assert_has(miner_submits(&share), "'params':['0x0000000000001234','0x" HEADER "','0x000102");
     ck_assert_str_eq(pool_says("{'id':10,'result':false}"), "answer 10 rejected\n");
     ck_assert_has(pool_says("{'result':['0x" HEADER "','0x" HEX32("00") "','0x0']}"), "its target");

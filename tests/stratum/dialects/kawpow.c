@@ -19,7 +19,7 @@ START_TEST(a_share_has_the_whole_nonce_and_the_mix_hash)
                      "job j clean\n");
     ck_assert(script.job->puzzle.height == 262523 && script.job->height == 262523);
     ck_assert_double_eq_tol(script.job->difficulty, 1, 1e-9);
-    struct share share = share_at((struct spot){.position = 0x33eb959b});
+    struct share share = share_at((struct nonce_position){.position = 0x33eb959b});
     ck_assert_str_eq(
         miner_submits(&share),
         "send {'id':10,'method':'mining.submit','params':['wallet.rig','j','0x12c2430033eb959b','0x" HEADER

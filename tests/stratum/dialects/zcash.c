@@ -30,7 +30,7 @@ START_TEST(nothing_is_reversed_and_the_solution_has_its_size)
         ck_assert_has(send_job(",'ZcashPoW'"), "job j clean\n");
         ck_assert_str_eq(hex_of(script.job->puzzle.header, 108),
                          "00000020" HEX32("11") HEX32("22") HEX32("33") "ca754661b89c001e");
-        struct share share = share_at((struct spot){.position = 0x0102030405060708});
+        struct share share = share_at((struct nonce_position){.position = 0x0102030405060708});
         const char *sent = miner_submits(&share);
         ck_assert_has(sent, "['wallet.rig','j','ca754661','0102030405060708" HEX16("00") "00000000',");
         ck_assert_has(sent, cases[i][1]);
