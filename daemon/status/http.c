@@ -31,7 +31,6 @@ struct client_socket {
 
 struct http {
     struct address address;    // as configured; without a host, the endpoint is off
-    unsigned ports;            // how many to try, from the address's own upwards
     struct MHD_Daemon *server; // NULL while it does not listen
 
     pthread_mutex_t lock; // guards the next two, and is never held during I/O that can block
@@ -122,15 +121,10 @@ static bool open_server(struct http *http, struct error *error)
 {
     if (http->server || !*http->address.host)
         return true;
-    struct address address = http->address;
-    int listener = listen_at(&address);
-    for (unsigned tried = 1; listener < 0 && errno == EADDRINUSE && tried < http->ports; tried++) {
-        address.port++;
-        listener = listen_at(&address);
-    }
+    int listener = listen_at(&http->address);
     const char *cause = strerror(errno);
     char text[ADDRESS_TEXT_SIZE];
-    address_format(text, &address);
+    address_format(text, &http->address);
     if (listener < 0)
         return fail(error, "the status endpoint cannot listen on %s: %s", text, cause);
     // clang-format off
@@ -156,13 +150,12 @@ static void open_or_warn(struct http *http)
         log_warning("%s; mining goes on, and adit keeps trying that address", error.text);
 }
 
-static void move_to(struct http *http, const struct address *address, unsigned ports)
+static void move_to(struct http *http, const struct address *address)
 {
     if (http->server)
         MHD_stop_daemon(http->server);
     http->server = NULL;
     http->address = *address;
-    http->ports = ports;
 }
 
 static void allow_hosts(struct http *http, const struct config *config)
@@ -177,7 +170,7 @@ struct http *http_start(const struct config *config)
     struct http *http = must(calloc(1, sizeof *http));
     pthread_mutex_init(&http->lock, NULL);
     allow_hosts(http, config);
-    move_to(http, &config->api, 1);
+    move_to(http, &config->api);
     open_or_warn(http);
     return http;
 }
@@ -193,14 +186,14 @@ bool http_reconfigure(struct http *http, const struct config *config, struct err
     allow_hosts(http, config);
     if (is_at(http, config))
         return true;
-    move_to(http, &config->api, 1);
+    move_to(http, &config->api);
     return open_server(http, error);
 }
 
 void http_undo_reconfigure(struct http *http, const struct config *old)
 {
     if (!is_at(http, old)) {
-        move_to(http, &old->api, 1);
+        move_to(http, &old->api);
         open_or_warn(http);
     }
     allow_hosts(http, old);
