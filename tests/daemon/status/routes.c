@@ -62,7 +62,7 @@ START_TEST(metrics_keep_text_as_text_and_leave_out_the_unknown)
         "\nadit_device_info{device=\"gpu0\",name=\"a \\\"card\\\"\\\\?adit_forged "
         "1\",pci=\"\",uuid=\"\",layout=\"\"} "
         "1\n",
-        "\nadit_info{version=\"1.2.3\",commit=\"abc\",rig=\"g\xc3\xa5rd?\",coin=\"BTC\",",
+        "\nadit_info{version=\"1.2.3\",commit=\"abc\",driver=\"\",rig=\"g\xc3\xa5rd?\",coin=\"BTC\",",
         "\nadit_device_rate{device=\"gpu0\"} 7250000000\n",
         "\nadit_device_shares_total{result=\"stale\",device=\"gpu0\"} 3\n",
         "\nadit_device_fan_ratio{device=\"gpu0\"} 0.4\n",
