@@ -10,6 +10,7 @@ import unittest
 
 import harness
 from endpoint_case import EndpointCase
+from rig import ALGO
 
 RULES = harness.ROOT / "config/prometheus/alerts.yml"
 needs_promtool = unittest.skipUnless(shutil.which("promtool"), "needs promtool")
@@ -123,6 +124,38 @@ class Endpoint(EndpointCase):
         self.assertIsNone(page["rate_per_watt"])
         self.assertNotIn("\nadit_rate_per_watt", self.request("/metrics")[1])
         self.assertNotIn("a watt", self.wait_for_more(self.adit, "total: .* 120 W.*")[0])
+
+    def test_a_pause_for_heat_lowers_the_rate_and_fails_the_health_check(self):
+        self.start_rig("-d", "0,1", "--temp-stop", 90)
+        for number in (0, 1):
+            self.set_sensor(number, "104 180500 100")
+        before = self.status_when(lambda page: {card["state"] for card in page["devices"]} == {"hot"})
+        self.assertEqual(self.request("/healthz"), (503, "no device is mining\n"))
+        self.status_when(lambda page: 0 < page["rate"] < 0.8 * before["rate"])
+
+    def test_the_rig_the_coin_and_the_commit_are_named(self):
+        self.port = harness.free_port()
+        self.adit = self.start("--coin", "ZEC", "-o", f"127.0.0.1:{harness.free_port()}", "-u", "wallet",
+                               "-w", 'north"1', "-d", "cpu:1", "--api", self.port, "--state-dir", self.state)
+        page = self.status_when(lambda page: True)
+        self.assertEqual((page["rig"], page["coin"]), ('north"1', "ZEC"))
+        self.assertIn(f"adit {page['version']} ({page['commit']})", self.adit.wait_for(".* mining .*")[0])
+        info = re.search("^adit_info{.*", self.request("/metrics")[1], re.M)[0]
+        for label in (r'rig="north\"1"', 'coin="ZEC"', f'commit="{page["commit"]}"'):
+            self.assertIn(label, info)
+
+    def test_a_certificate_that_is_not_checked_is_shown_as_such(self):
+        self.set_gpus("good")
+        for options, verified, words in (([], "yes", "TLS, difficulty"),
+                                         (["--tls-insecure"], "no", "TLS, not verified")):
+            self.port = harness.free_port()
+            self.adit = self.start_standin("-a", ALGO, "-o", f"stratum+ssl://127.0.0.1:{harness.free_port()}",
+                                           "-u", "wallet", "--state-dir", self.state, "--api", self.port,
+                                           *options)
+            self.assertEqual(self.status_when(lambda page: True)["pool"]["tls_verified"], verified == "yes")
+            self.assertIn(f'tls="on",tls_verified="{verified}"', self.request("/metrics")[1])
+            self.assertIn(words, self.run_adit("status", "--api", self.port, status=0).stdout)
+            self.adit.stop()
 
     def test_a_limit_that_cannot_be_enforced_shows_in_the_metrics(self):
         self.start_rig("--temp-stop", 85)
