@@ -1,4 +1,4 @@
-"""Checks that the links in the manual lead somewhere, and that the tests which it names exist."""
+"""Checks that the links in the manual lead somewhere, and that the files which architecture.md names exist."""
 import re
 import sys
 from collections.abc import Iterator
@@ -17,17 +17,15 @@ def dead_links(page: Path) -> Iterator[str]:
             yield f"{page}: the link to {target}{'#' * bool(anchor)}{anchor} leads nowhere"
 
 
-def missing_tests(page: Path) -> Iterator[str]:
-    sources = "".join(path.read_text() for kind in ("*.c", "*.py") for path in Path("tests").rglob(kind))
-    tests = set(re.findall(r"(?:START_TEST\(|def )(\w+)", sources))
-    for name in re.findall(r"`([a-z0-9]+(?:_[a-z0-9]+){2,})`", page.read_text()):
-        if name not in tests:
-            yield f"{page}: there is no test {name}"
+def missing_files(page: Path) -> Iterator[str]:
+    for name in re.findall(r"`((?:config|daemon|gpu|stratum|systemd|tests)/[\w./]*)`", page.read_text()):
+        if not Path(name).exists():
+            yield f"{page}: there is no {name}"
 
 
 def main() -> int:
     faults = [fault for page in (Path("README.md"), *Path("docs").glob("*.md")) for fault in dead_links(page)]
-    faults += missing_tests(Path("docs/operations.md"))
+    faults += missing_files(Path("docs/architecture.md"))
     for fault in faults:
         print(fault)
     return int(bool(faults))
