@@ -49,8 +49,10 @@ NVCC_FLAGS := -std=c++17 -O3 -I. --threads 2 -Wno-deprecated-gpu-targets \
 	-gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))
 CUDA_LIBS := $(addprefix -L,$(wildcard $(CUDA_ROOT)/targets/*/lib $(CUDA_ROOT)/lib64)) -lcudart_static -lstdc++
 BACKENDS += $(call objects,$(call sources,gpu,*.cu))
-$(call objects,gpu/backends.c): DEFINES := -DADIT_CUDA
+BACKEND_DEFINES := -DADIT_CUDA
 endif
+include gpu/runtime/amd/amd.mk
+$(call objects,gpu/backends.c): DEFINES := $(BACKEND_DEFINES)
 
 .PHONY: all demo bench clean FORCE
 .DELETE_ON_ERROR:
@@ -85,7 +87,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/nvcc-flags | $(BUILD)/version.h
 keep = mkdir -p $(@D) && $(1) >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 $(BUILD)/c-flags: FORCE
-	@$(call keep,echo '$(CC) $(ALL_CFLAGS) $(LDFLAGS) CUDA=$(CUDA)')
+	@$(call keep,echo '$(CC) $(ALL_CFLAGS) $(LDFLAGS) CUDA=$(CUDA) AMD=$(AMD)')
 
 $(BUILD)/nvcc-flags: FORCE
 	@$(call keep,echo '$(CUDA_ROOT) $(CUDA_VERSION) $(NVCC_FLAGS)')
@@ -96,10 +98,11 @@ $(BUILD)/version.h: FORCE
 	@$(NEED) $(NEEDS)
 	@$(call keep,printf '#define ADIT_%s "%s"\n' VERSION $(VERSION) \
 		COMMIT "$$(systemd/version --commit)" \
-		CUDA_VERSION '$(or $(CUDA_VERSION),none)' CUDA_ARCHS '$(or $(CUDA_TARGETS),none)')
+		CUDA_VERSION '$(or $(CUDA_VERSION),none)' CUDA_ARCHS '$(or $(CUDA_TARGETS),none)' \
+		AMD_CHIPS '$(or $(AMD_TARGETS),none)')
 
 demo:
-	@$(NEED) --install $(NEEDS)
+	@$(NEED) --install $(NEEDS) $(AMD_NEEDS)
 	@$(MAKE) $(JOBS) all
 	$(BUILD)/adit demo
 

@@ -11,5 +11,5 @@ struct dag_trial {
                     struct error *error);
 };
 
-// NULL in a build that can have no GPU.
+// Usable once `gpu_open` has opened a card.
 extern const struct dag_trial *const dag_trial;

@@ -17,9 +17,10 @@ struct device {
     int ordinal;        // the GPU's place among its vendor's
     char label[16];     // "gpu0" or "cpu"
     char name[256];
-    char pci[16];  // as in "0000:0a:00.0"
-    char uuid[48]; // as nvidia-smi prints it
-    int capability;
+    char pci[16];   // as in "0000:0a:00.0"
+    char uuid[48];  // as nvidia-smi or rocminfo prints it; "PCI-" and the address for a card without one
+    char chip[16];  // as in "sm_90" or "gfx1100"
+    int capability; // NVIDIA's compute capability, as in 86; 0 for AMD's cards
     int multiprocessors;
     size_t memory_bytes;
     size_t shared_bytes; // the most that one block may have

@@ -22,9 +22,10 @@ static json_t *describe(const struct device *device, unsigned strikes, int64_t b
     json_t *object = json_pack("{s:s,s:s,s:I}", "device", device->label, "name", device->name, "memory_mib",
                                (json_int_t)(device->memory_bytes / MIB));
     json_object_update_new(object, device->is_gpu
-                                       ? json_pack("{s:s,s:s,s:i,s:i,s:I}", "pci", device->pci, "uuid",
-                                                   device->uuid, "capability", device->capability, "strikes",
-                                                   (int)strikes, "benched_seconds", (json_int_t)benched)
+                                       ? json_pack("{s:s,s:s,s:s,s:i,s:i,s:I}", "pci", device->pci, "uuid",
+                                                   device->uuid, "chip", device->chip, "capability",
+                                                   device->capability, "strikes", (int)strikes,
+                                                   "benched_seconds", (json_int_t)benched)
                                        : json_pack("{s:i}", "threads", (int)device->threads));
     return object;
 }
@@ -33,7 +34,7 @@ static void print_row(const struct device *device, unsigned strikes, int64_t ben
 {
     printf("%-6s %-12s %7zu MiB  %s", device->label, device->pci, device->memory_bytes / MIB, device->name);
     if (device->is_gpu)
-        printf(", sm_%d, %s", device->capability, device->uuid);
+        printf(", %s, %s", device->chip, device->uuid);
     if (benched)
         printf("; benched for %s more", duration_text((double)benched).text);
     else if (strikes)
@@ -51,7 +52,8 @@ int command_devices(const struct config *config)
     for (size_t i = 0; i <= list.count; i++) {
         const struct device *device = i < list.count ? &list.devices[i] : &cpu;
         if (i < list.count && list.missing[i]) {
-            log_warning("%s is lost: %s", device_title(device).text, list.reasons[i]);
+            log_warning("%s %s: %s", device_title(device).text,
+                        list.unusable[i] ? "cannot be used" : "is lost", list.reasons[i]);
             continue;
         }
         struct strikes strikes = strikes_of(config, device);

@@ -31,8 +31,9 @@ struct listing {
     enum gpu_vendor vendor;
     struct probe probes[DEVICES_MAX];
     size_t started;
-    size_t end; // the first place that is known to be empty, or DEVICES_MAX
-    size_t found;
+    size_t end;        // the first place that is known to be empty, or DEVICES_MAX
+    size_t found;      // cards that can be used
+    size_t identified; // those, and the broken ones whose identity is known
     double last_start, last_answer;
     struct reply reply;
 };
@@ -74,6 +75,7 @@ static bool read_answer(struct listing *listing, size_t place)
     if (probe->presence != GPU_ABSENT) {
         probe->gpu = reply->opened.gpu;
         probe->gpu.ordinal = (int)place;
+        listing->identified += *probe->gpu.uuid != '\0';
     }
     if (probe->presence == GPU_PRESENT)
         listing->found++;
@@ -86,7 +88,7 @@ static bool read_answer(struct listing *listing, size_t place)
 
 static size_t places_to_try(const struct listing *listing)
 {
-    return LESSER(listing->end, listing->found + FRUITLESS_PLACES_MAX);
+    return LESSER(listing->end, listing->identified + FRUITLESS_PLACES_MAX);
 }
 
 // Reads what has come, and starts the next probe if that is due. Returns whether the listing is complete.
@@ -136,16 +138,15 @@ static void finish(struct listing *listing, double seconds_taken, struct device_
 {
     // Without an empty place, the failures after the last card that was found may be the driver's own.
     size_t count = LESSER(listing->started, listing->end);
-    while (listing->end > listing->started && count && listing->probes[count - 1].presence != GPU_PRESENT)
+    while (listing->end > listing->started && count && !*listing->probes[count - 1].gpu.uuid)
         count--;
     for (size_t place = 0; place < listing->started; place++) {
         struct probe *probe = &listing->probes[place];
         if (is_silent(probe)) {
             fail(&probe->error,
-                 "found a driver that has not opened the card in %.0f s; if nvidia-smi hangs too, a card "
-                 "fell off "
+                 "found a driver that has not opened the card in %.0f s; if %s hangs too, a card fell off "
                  "the bus and the rig needs a reboot; if it is only slow, raise --gpu-timeout",
-                 seconds_taken);
+                 seconds_taken, listing->vendor == VENDOR_AMD ? "clinfo" : "nvidia-smi");
             child_kill(&probe->child);
         }
         child_release(&probe->child);

@@ -59,7 +59,7 @@ static bool check_gpu(struct device *gpu)
     return check_bool(&gpu->is_gpu) && gpu->is_gpu && check_bool(&gpu->is_integrated) &&
            (unsigned)gpu->vendor < VENDOR_COUNT && check_text(gpu->label, sizeof gpu->label) &&
            check_text(gpu->name, sizeof gpu->name) && check_id(gpu->pci, sizeof gpu->pci) &&
-           check_id(gpu->uuid, sizeof gpu->uuid);
+           check_id(gpu->uuid, sizeof gpu->uuid) && check_text(gpu->chip, sizeof gpu->chip);
 }
 
 static bool check_solver(const struct solver *solver)

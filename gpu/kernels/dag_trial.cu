@@ -118,4 +118,4 @@ bool measure(const solver_setup *setup, size_t dag_mib, size_t chunk_mib, double
 
 } // namespace
 
-const struct dag_trial cuda_dag_trial = {room, measure};
+HOST_CONST struct dag_trial cuda_dag_trial = {room, measure};

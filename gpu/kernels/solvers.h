@@ -1,4 +1,5 @@
-// What the CUDA code offers to C, and what it takes from it. None of it is linked in a build without CUDA.
+// The solvers that the kernels make up, and the C headers that they use. Each back end has its own copy of
+// them.
 #pragma once
 
 #ifdef __cplusplus
@@ -11,6 +12,13 @@ extern "C" {
 #include "gpu/pow/ethash.h"
 #include "gpu/pow/shallenge.h"
 #include "gpu/solver.h"
+
+// For a table of the host's functions. clang would copy a const one to an AMD card, and then miss them there.
+#ifdef __HIP_DEVICE_COMPILE__
+#define HOST_CONST
+#else
+#define HOST_CONST const
+#endif
 
 // A row for each layout: the names of its algorithms, its own name, and that of its `const solver_ops`.
 // clang-format off
@@ -39,13 +47,7 @@ extern "C" {
 #define DECLARE_GPU_SOLVER(algos, layout, ops) extern const struct solver_ops ops;
 GPU_SOLVERS(DECLARE_GPU_SOLVER)
 
-// GPU_SOLVERS(GPU_SOLVER_KIND) gives their rows of `solver_kinds`.
-#define GPU_SOLVER_KIND(algos, layout, ops) {algos, true, layout, &(ops)},
-
-extern const struct dag_trial cuda_dag_trial;
-
-// `gpu_open` for this back end.
-enum gpu_presence cuda_open(struct device *gpu, struct error *error);
+extern HOST_CONST struct dag_trial cuda_dag_trial;
 
 #ifdef __cplusplus
 }

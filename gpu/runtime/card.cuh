@@ -197,7 +197,7 @@ struct CardSolver : solver {
 };
 
 template <class Solver>
-constexpr solver_ops solver_ops_of = {
+HOST_CONST solver_ops solver_ops_of = {
     [](const solver_setup *setup, error *error) -> solver * {
         auto *self = new (must(malloc(sizeof(Solver)))) Solver();
         self->depth = SOLVER_DEPTH_MAX;

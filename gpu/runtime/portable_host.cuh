@@ -18,8 +18,7 @@ using Event = struct EventState *;
 
 bool explain(Status status, error *error);
 
-Status count_devices(int *count);
-Status describe_device(int ordinal, device *device);
+gpu_presence open_card(device *gpu, error *error);
 Status use_device(const device &gpu);
 Status free_memory(size_t *bytes);
 

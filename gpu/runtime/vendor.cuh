@@ -1,8 +1,12 @@
-// The back end that this file is compiled for. Kernels name no vendor: they use the namespace `vendor`.
+// All that the kernels and `Card` know of a GPU. Each back end supplies the same names, in namespace
+// `vendor`.
 #pragma once
 
-#ifdef BACKEND_HEADER
+#if defined(BACKEND_HEADER) // the emulator's, in the tests
 #include BACKEND_HEADER
+#elif defined(__HIP__)
+#include "gpu/runtime/amd/device.cuh"
+#include "gpu/runtime/amd/host.cuh"
 #else
 #include "gpu/runtime/cuda/device.cuh"
 #include "gpu/runtime/cuda/host.cuh"

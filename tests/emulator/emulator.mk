@@ -8,26 +8,38 @@ KERNELS ?= $(sort $(ALL_KERNELS) $(basename $(notdir $(wildcard tests/kernels/*.
 EMULATOR_CLANG ?= $(firstword $(wildcard $(dir $(CC))clang) clang)
 
 # The fibres of a launch are one thread, so ThreadSanitizer has nothing to find in them.
-EMULATOR_FLAGS = -std=c++17 -I. -fPIE -fno-strict-aliasing -gdwarf-4 -g1 -Wall -Wextra $(if $(WERROR),-Werror) \
+EMULATOR_FLAGS = -std=c++17 -I. -fPIC -fno-semantic-interposition -fno-strict-aliasing -gdwarf-4 -g1 -Wall -Wextra $(if $(WERROR),-Werror) \
 	$(if $(findstring address,$(SANITIZE)),-fsanitize=address -fno-omit-frame-pointer)
 EMULATED_FLAGS = -x c++ -O1 -femulated-tls -Wno-pass-failed -Wno-sign-compare -Wno-unused \
 	-DBACKEND_HEADER='"tests/emulator/backend.cuh"'
 
 emulated = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(1))
-EMULATOR := $(call objects,$(wildcard tests/emulator/*.cpp)) $(call emulated,$(wildcard gpu/runtime/*.cu))
+EMULATOR := $(call objects,$(wildcard tests/emulator/*.cpp)) $(call emulated,gpu/runtime/card.cu)
 EMULATOR += $(call emulated,$(wildcard $(KERNELS:%=gpu/kernels/%.cu)))
 EMULATOR_LIBS := -l:libboost_context.a -lstdc++
 
-$(BUILD)/adit-emulated: $(MAIN) $(EMULATOR) $(BUILD)/left-out-kernels.ld $(BUILD)/core.a \
-		$(call emulated,gpu/backends.c)
-	@$(LINK) $(BUILD)/core.a $(EMULATOR_LIBS) $(ALL_LIBS)
+$(BUILD)/adit-emulated: $(MAIN) $(EMULATOR) $(BUILD)/left-out-kernels.ld $(AMD_BACKEND) \
+		$(call emulated,gpu/backends.c gpu/runtime/backend.cu) $(call objects,tests/standins/system_root.c) \
+		$(BUILD)/core.a
+	@$(LINK) $(EMULATOR_LIBS) $(ALL_LIBS)
 
 $(BUILD)/kernel-tests: $(EMULATOR) $(call objects,$(wildcard tests/kernels/*.cpp)) \
 	$(call emulated,tests/emulator/checks.cu $(wildcard $(KERNELS:%=tests/kernels/%.cu)))
 $(BUILD)/kernel-tests: ALL_LIBS += $(EMULATOR_LIBS)
 
+# A stand-in for AMD's OpenCL. The linker drops the host code that comes with its kernels.
+ifeq ($(AMD),1)
+test-programs: $(BUILD)/opencl/libOpenCL.so.1
+endif
+$(call emulated,tests/opencl/kernels.cu): private EMULATED_FLAGS += -ffunction-sections -fdata-sections
+$(BUILD)/opencl/libOpenCL.so.1: $(call objects,tests/opencl/library.cpp tests/emulator/scheduler.cpp) \
+		$(call emulated,tests/opencl/kernels.cu)
+	@mkdir -p $(@D)
+	@echo '{ global: cl*; local: *; };' >$@.map
+	@$(CC) $(SANITIZER_FLAGS) -shared -Wl,--gc-sections,--version-script=$@.map -o $@ $^ $(EMULATOR_LIBS)
+
 $(BUILD)/left-out-kernels.ld: FORCE
-	@$(call keep,sed -n 's/^const .*\(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
+	@$(call keep,sed -n 's/^\w* \(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
 		$(patsubst %,gpu/kernels/%.cu,$(filter-out $(KERNELS),$(ALL_KERNELS))))
 
 $(BUILD)/obj/emulated/%.cu.o: %.cu $(BUILD)/emulator-flags
@@ -37,7 +49,7 @@ $(BUILD)/obj/emulated/%.cu.o: %.cu $(BUILD)/emulator-flags
 
 $(BUILD)/obj/emulated/%.c.o: %.c $(BUILD)/c-flags
 	@mkdir -p $(@D)
-	@$(CC) $(ALL_CFLAGS) -DADIT_CUDA -MMD -MP -c -o $@ $<
+	@$(CC) $(ALL_CFLAGS) $(BACKEND_DEFINES) -DADIT_CUDA -Dgpu_environment=unused_environment -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/tests/%.cpp.o: tests/%.cpp $(BUILD)/emulator-flags
 	@mkdir -p $(@D)

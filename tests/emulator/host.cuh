@@ -3,6 +3,8 @@
 
 #include "gpu/runtime/portable_host.cuh"
 
+#define THIS_BACKEND cuda_backend
+
 namespace vendor
 {
 

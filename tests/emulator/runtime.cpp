@@ -104,14 +104,13 @@ bool explain(Status status, error *error)
                    cause.c_str());
 }
 
-Status count_devices(int *count)
+gpu_presence open_card(device *device, error *error)
 {
-    *count = 1;
-    return success;
-}
-
-Status describe_device(int, device *device)
-{
+    if (device->ordinal != 0) {
+        fail_as(error, ERROR_UNSUPPORTED, "the emulator has one card");
+        return GPU_ABSENT;
+    }
+    strcpy(device->chip, "emulated");
     strcpy(device->name, "Emulated GPU");
     strcpy(device->pci, "0000:00:00.0");
     strcpy(device->uuid, "GPU-emulated");
@@ -119,7 +118,7 @@ Status describe_device(int, device *device)
     device->multiprocessors = int(setting("ADIT_EMULATED_MULTIPROCESSORS", 1));
     device->memory_bytes = card_memory_bytes();
     device->shared_bytes = card_shared_bytes();
-    return success;
+    return GPU_PRESENT;
 }
 
 Status use_device(const device &)
@@ -267,12 +266,5 @@ Status enqueue(const void *kernel, std::function<void()> call, unsigned blocks, 
 
 } // namespace vendor
 
-gpu_presence cuda_open(device *gpu, error *error)
-{
-    if (gpu->ordinal != 0) {
-        fail_as(error, ERROR_UNSUPPORTED, "the emulator has one card");
-        return GPU_ABSENT;
-    }
-    vendor::describe_device(0, gpu);
-    return GPU_PRESENT;
-}
+// In place of the product's list, so that a solver's process gets the settings of the emulator and stand-ins.
+extern "C" const char gpu_environment[] = "ADIT_EMULATED_ ADIT_OPENCL_ ADIT_SYSTEM_ROOT= GPU_ ROC";

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/kernels/solvers.h"
+#include "tests/emulator/host.cuh"
 
 namespace
 {
@@ -62,7 +62,7 @@ device emulated_card()
     device card = {};
     card.is_gpu = true;
     error error;
-    ck_assert_msg(cuda_open(&card, &error) == GPU_PRESENT, "%s", error.text);
+    ck_assert_msg(vendor::open_card(&card, &error) == GPU_PRESENT, "%s", error.text);
     return card;
 }
 

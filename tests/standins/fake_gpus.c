@@ -106,7 +106,8 @@ enum gpu_presence gpu_open(struct device *gpu, struct error *error)
         fail(error, "CUDA error 999: unknown error");
         return GPU_BROKEN;
     }
-    *gpu = (struct device){.is_gpu = true, .ordinal = card, .name = "Stand-in", .capability = 86};
+    *gpu = (struct device){
+        .is_gpu = true, .ordinal = card, .name = "Stand-in", .chip = "sm_86", .capability = 86};
     gpu->memory_bytes = (size_t)(behaves(card, "small") ? 512 : 8192) * MIB;
     gpu->shared_bytes = SHARED_BYTES;
     snprintf(gpu->pci, sizeof gpu->pci, "0000:%02x:00.0", (uint8_t)card);

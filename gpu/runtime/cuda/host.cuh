@@ -9,6 +9,8 @@
 
 #include "gpu/kernels/solvers.h"
 
+#define THIS_BACKEND cuda_backend
+
 namespace vendor
 {
 
@@ -20,32 +22,8 @@ constexpr Status success = cudaSuccess, not_ready = cudaErrorNotReady, refused =
 // Says what went wrong and what cures it. Returns false.
 bool explain(Status status, error *error);
 
-inline Status count_devices(int *count)
-{
-    // CUDA would put the fastest card first; operators know nvidia-smi's numbers.
-    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
-    return cudaGetDeviceCount(count);
-}
-
-inline Status describe_device(int ordinal, device *device)
-{
-    cudaDeviceProp found;
-    if (Status status = cudaGetDeviceProperties(&found, ordinal))
-        return status;
-    snprintf(device->name, sizeof device->name, "%s", found.name);
-    snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.0", found.pciDomainID, found.pciBusID,
-             found.pciDeviceID);
-    char *next = device->uuid + sprintf(device->uuid, "GPU");
-    for (int i = 0; i < 16; i++) {
-        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-        next += sprintf(next, "%s%02x", starts_group ? "-" : "", uint8_t(found.uuid.bytes[i]));
-    }
-    device->capability = 10 * found.major + found.minor;
-    device->multiprocessors = found.multiProcessorCount;
-    device->memory_bytes = found.totalGlobalMem;
-    device->shared_bytes = found.sharedMemPerBlockOptin;
-    return success;
-}
+// `gpu_open` for this back end.
+gpu_presence open_card(device *gpu, error *error);
 
 inline Status use_device(const device &gpu)
 {

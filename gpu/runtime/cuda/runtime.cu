@@ -112,18 +112,41 @@ static std::string visible_name(const device &gpu)
     return entry;
 }
 
-} // namespace vendor
-
-gpu_presence cuda_open(device *gpu, error *error)
+static Status describe_device(int ordinal, device *device)
 {
-    setenv("CUDA_VISIBLE_DEVICES", vendor::visible_name(*gpu).c_str(), 1);
+    cudaDeviceProp found;
+    if (Status status = cudaGetDeviceProperties(&found, ordinal))
+        return status;
+    snprintf(device->name, sizeof device->name, "%s", found.name);
+    snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.0", found.pciDomainID, found.pciBusID,
+             found.pciDeviceID);
+    char *next = device->uuid + sprintf(device->uuid, "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        next += sprintf(next, "%s%02x", starts_group ? "-" : "", uint8_t(found.uuid.bytes[i]));
+    }
+    snprintf(device->chip, sizeof device->chip, "sm_%d%d", found.major, found.minor);
+    device->capability = 10 * found.major + found.minor;
+    device->multiprocessors = found.multiProcessorCount;
+    device->memory_bytes = found.totalGlobalMem;
+    device->shared_bytes = found.sharedMemPerBlockOptin;
+    return success;
+}
+
+gpu_presence open_card(device *gpu, error *error)
+{
+    // CUDA would put the fastest card first; operators know nvidia-smi's numbers.
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
+    setenv("CUDA_VISIBLE_DEVICES", visible_name(*gpu).c_str(), 1);
     int count = 0;
-    vendor::Status status = vendor::count_devices(&count);
+    Status status = cudaGetDeviceCount(&count);
     if (!status)
-        status = vendor::describe_device(gpu->ordinal = 0, gpu);
+        status = describe_device(gpu->ordinal = 0, gpu);
     if (!status)
         return GPU_PRESENT;
-    vendor::explain(status, error);
+    explain(status, error);
     // The errors of this kind are the driver's, and would be the same at every place.
     return error->kind == ERROR_UNSUPPORTED ? GPU_ABSENT : GPU_BROKEN;
 }
+
+} // namespace vendor
