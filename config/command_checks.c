@@ -155,6 +155,8 @@ bool command_checks_run(struct draft *draft, struct error *error)
             return fail(error, "--api: cannot go with a list of rigs; put its address in the list");
         return *config->api.host || read_api(NULL, "on", &config->api, error);
     case COMMAND_TUNE:
+        if (config->pid && config->tune_action == TUNE_RESET)
+            return fail(error, "--pid: is for `adit tune apply`, since a reset reloads no miner");
         return config->tune_action || fail(error, "`adit tune` needs apply or reset");
     default:
         return true;

@@ -141,7 +141,8 @@ static const struct option_spec options[] = {
      .help = "also write the table as CSV"},
     {"json", 0, NULL, NULL, BENCH | SHALLENGE | STATUS | DEVICES, SWITCH(json), .help = "print JSON"},
     {"watch", 0, NULL, NULL, STATUS, NOT_A_KEY, SWITCH(watch), .help = "ask again every 2 s, until Ctrl+C"},
-    {"pid", 0, "PID", NULL, RELOAD, NOT_A_KEY, NUMBER(pid, 1, INT32_MAX), .help = "the miner's process id"},
+    {"pid", 0, "PID", NULL, RELOAD | TUNE, NOT_A_KEY, NUMBER(pid, 1, INT32_MAX),
+     .help = "the process id of the miner to reload"},
 
     {"api", 0, "ADDRESS:PORT", "apiport api-port api-bind api-bind-http", MINE | STATUS, SETS(read_api, api),
      .help = "the status endpoint; off, or on for " API_DEFAULT_TEXT},

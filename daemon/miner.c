@@ -177,7 +177,7 @@ struct miner *miner_create(const struct config *config, const struct device_list
 
 void miner_allow_reloads(struct miner *miner)
 {
-    miner->reloader = reloader_start(miner_loop(miner), miner->supervisor->config, apply_settings, miner);
+    miner->reloader = reloader_start(miner_loop(miner), apply_settings, miner);
 }
 
 uv_loop_t *miner_loop(struct miner *miner)

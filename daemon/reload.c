@@ -22,12 +22,12 @@ struct callers {
     size_t count;
 };
 
-// One reload. From uv_queue_work until `finish`, libuv's thread owns all of it but `callers`.
+// One reload. While a step runs on libuv's thread, the loop's thread writes to nothing of it but `callers`.
 struct attempt {
     uv_work_t work;
     struct config config;
     struct device_list list;
-    bool usable;
+    bool usable, applied;
     struct error error;
     struct callers callers;
 };
@@ -39,9 +39,8 @@ struct reloader {
     int listener; // -1 without one
     uv_poll_t listener_poll;
 
-    const struct config *config; // the settings in force
-    struct attempt *applied;     // holds those settings, unless they are the first
-    struct attempt *current;     // NULL while no reload is under way
+    struct attempt *applied; // holds the settings in force, unless they are the first
+    struct attempt *current; // NULL while no reload is under way
     bool another_is_wanted, closed;
     struct callers next_callers; // they asked after `current` began, so its outcome is not theirs
 };
@@ -63,10 +62,18 @@ static void read_and_check(uv_work_t *work)
     attempt->usable = config_read(config, argc, argv, &attempt->error) &&
                       devices_choose_for_mining(config, &attempt->list, &attempt->error) == EXIT_DONE &&
                       log_check_file(config->log_file, &attempt->error);
-    if (attempt->usable) {
+    if (attempt->usable)
         tuning_prepare(config, &attempt->list);
+}
+
+// Runs on libuv's thread.
+static void settle_cards(uv_work_t *work)
+{
+    const struct attempt *attempt = ((struct reloader *)work->data)->current;
+    if (attempt->applied)
         card_claims_update(&attempt->list);
-    }
+    else if (attempt->usable)
+        tuning_undo();
 }
 
 static void announce(const struct config *config)
@@ -84,27 +91,34 @@ static void finish(uv_work_t *work, int status)
     struct reloader *reloader = work->data;
     struct attempt *attempt = reloader->current;
     reloader->current = NULL;
-    if (reloader->closed) {
-        free(attempt);
-        return;
+    if (!reloader->closed) {
+        if (!attempt->applied)
+            log_error("reload failed, and the old settings stay in force: %s", attempt->error.text);
+        sd_notify(false, "READY=1");
+        answer_all(&attempt->callers, attempt->applied ? NULL : attempt->error.text);
     }
-    bool applied = attempt->usable &&
-                   reloader->apply(reloader->context, &attempt->config, &attempt->list, &attempt->error);
-    if (applied)
-        announce(&attempt->config);
-    else
-        log_error("reload failed, and the old settings stay in force: %s", attempt->error.text);
-    sd_notify(false, "READY=1");
-    answer_all(&attempt->callers, applied ? NULL : attempt->error.text);
-    if (applied) {
-        free(reloader->applied);
-        reloader->applied = attempt;
-        reloader->config = &attempt->config;
-    } else {
+    if (!attempt->applied)
         free(attempt);
-    }
     if (reloader->another_is_wanted)
         reloader_request(reloader);
+}
+
+static void put_in_force(uv_work_t *work, int status)
+{
+    struct reloader *reloader = work->data;
+    struct attempt *attempt = reloader->current;
+    if (reloader->closed) {
+        finish(work, status);
+        return;
+    }
+    attempt->applied = attempt->usable &&
+                       reloader->apply(reloader->context, &attempt->config, &attempt->list, &attempt->error);
+    if (attempt->applied) {
+        free(reloader->applied);
+        reloader->applied = attempt;
+        announce(&attempt->config);
+    }
+    uv_queue_work(reloader->loop, work, settle_cards, finish);
 }
 
 void reloader_request(struct reloader *reloader)
@@ -117,7 +131,7 @@ void reloader_request(struct reloader *reloader)
     attempt->work.data = reloader;
     attempt->callers = reloader->next_callers;
     reloader->next_callers.count = 0;
-    uv_queue_work(reloader->loop, &attempt->work, read_and_check, finish);
+    uv_queue_work(reloader->loop, &attempt->work, read_and_check, put_in_force);
 }
 
 static void on_caller(uv_poll_t *poll, int status, int events)
@@ -136,11 +150,10 @@ static void on_caller(uv_poll_t *poll, int status, int events)
     reloader_request(reloader);
 }
 
-struct reloader *reloader_start(uv_loop_t *loop, const struct config *config, reload_apply *apply,
-                                void *context)
+struct reloader *reloader_start(uv_loop_t *loop, reload_apply *apply, void *context)
 {
     struct reloader *reloader = must(malloc(sizeof *reloader));
-    *reloader = (struct reloader){.loop = loop, .apply = apply, .context = context, .config = config};
+    *reloader = (struct reloader){.loop = loop, .apply = apply, .context = context};
     reloader->listener = reload_socket_listen();
     if (reloader->listener < 0) {
         log_warning("`adit reload` cannot reach this miner (%s); SIGHUP still reloads it", strerror(errno));

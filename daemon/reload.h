@@ -1,6 +1,7 @@
 // A reload is one transaction. First the settings are read and checked, and the devices chosen, on one of
 // libuv's threads, since a file or the driver may block. Then the loop's thread puts that very copy in force,
-// all of it or none. The log, systemd and any `adit reload` that asked are told the outcome.
+// all of it or none. Last, on libuv's thread again, the cards are claimed, or their tuning is undone. The
+// log, systemd and any `adit reload` that asked are told the outcome.
 #pragma once
 
 #include <uv.h>
@@ -12,9 +13,8 @@
 typedef bool reload_apply(void *context, const struct config *config, const struct device_list *list,
                           struct error *error);
 
-// Begins to listen for `adit reload`. `config` is in force now. All calls are for the loop's thread.
-struct reloader *reloader_start(uv_loop_t *loop, const struct config *config, reload_apply *apply,
-                                void *context);
+// Begins to listen for `adit reload`. All calls are for the loop's thread.
+struct reloader *reloader_start(uv_loop_t *loop, reload_apply *apply, void *context);
 
 // For a SIGHUP. If a reload is under way, another follows it, because the file may have changed meanwhile.
 void reloader_request(struct reloader *reloader);

@@ -9,6 +9,7 @@
 
 #include "daemon/commands/commands.h"
 #include "daemon/device_selection.h"
+#include "daemon/reload_socket.h"
 #include "daemon/system/log.h"
 #include "daemon/tuning/card_tuning.h"
 #include "daemon/tuning/plan.h"
@@ -72,8 +73,26 @@ static int run_and_report(struct tuning_plan *plan)
     }
     if (!plan->count)
         puts("nothing to change");
-    free(plan);
     return status;
+}
+
+// The service's reload. The miner cannot tune its cards, and uses none that lacks its settings, so they are
+// tuned first, and put back if the miner keeps its old settings. A card's refusal does not fail the reload.
+static int run_and_reload(struct tuning_plan *plan, pid_t miner)
+{
+    struct error error;
+    struct tuning_plan *undo = tuning_plan_to_undo(plan);
+    if (plan->count)
+        run_and_report(plan);
+    bool reloaded = reload_socket_ask(miner, &error);
+    if (reloaded)
+        puts("The miner has taken the new settings.");
+    else
+        log_error("%s", error.text);
+    if (!reloaded && undo->count)
+        run_and_report(undo);
+    free(undo);
+    return reloaded ? EXIT_DONE : EXIT_FAILED;
 }
 
 static int apply(const struct config *config, const struct tuning_owner *owner)
@@ -97,7 +116,9 @@ static int apply(const struct config *config, const struct tuning_owner *owner)
     // An instance gives up the cards that are no longer its own. By hand, one may tune card after card.
     if (*owner->instance)
         tuning_plan_add_resets(plan, owner);
-    return run_and_report(plan);
+    status = config->pid ? run_and_reload(plan, (pid_t)config->pid) : run_and_report(plan);
+    free(plan);
+    return status;
 }
 
 static bool is_named(const struct config *config, const struct device *card)
@@ -125,7 +146,9 @@ static int reset(const struct config *config, const struct tuning_owner *owner)
         else
             tuning_plan_add_reset(plan, &record);
     }
-    return run_and_report(plan);
+    int status = run_and_report(plan);
+    free(plan);
+    return status;
 }
 
 int command_tune(const struct config *config)

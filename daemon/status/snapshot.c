@@ -74,7 +74,9 @@ static void describe_devices(struct snapshot *snapshot, const struct supervisor 
 
 static void name_rig(char *name, size_t size, const struct config *config)
 {
-    snprintf(name, size, "%.*s", (int)size - 1, config->stratum.pools[0].worker);
+    const char *worker = config->stratum.pools[0].worker;
+    size_t length = strcspn(worker, ";"); // some pools take a password after a semicolon
+    snprintf(name, size, "%.*s", (int)LESSER(length, size - 1), worker);
     if (!*name && gethostname(name, size) == 0)
         name[strcspn(name, ".")] = '\0';
 }

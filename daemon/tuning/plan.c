@@ -62,6 +62,22 @@ void tuning_plan_add_resets(struct tuning_plan *plan, const struct tuning_owner 
             tuning_plan_add_reset(plan, &record);
 }
 
+struct tuning_plan *tuning_plan_to_undo(const struct tuning_plan *plan)
+{
+    struct tuning_plan *undo = must(calloc(1, sizeof *undo));
+    undo->seconds = plan->seconds;
+    for (const struct tuning_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        struct tuning_record record;
+        struct tuning before = {0};
+        if (tuning_record_read(tuning_record_id(&step->card), &record) &&
+            tuning_owners_equal(&record.owner, &step->owner))
+            before = record.wanted;
+        if (memcmp(&before, &step->wanted, sizeof before) != 0)
+            add_step(undo, &step->card, &before, &step->owner);
+    }
+    return undo;
+}
+
 static pid_t start_step(const struct tuning_step *step, struct outcome *outcome)
 {
     pid_t child = fork();

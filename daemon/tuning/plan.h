@@ -28,6 +28,10 @@ void tuning_plan_add_reset(struct tuning_plan *plan, const struct tuning_record 
 // The same for every card that this owner has tuned.
 void tuning_plan_add_resets(struct tuning_plan *plan, const struct tuning_owner *owner);
 
+// The plan that takes back what `plan` is about to change, so make it before `plan` runs. The caller frees
+// it.
+struct tuning_plan *tuning_plan_to_undo(const struct tuning_plan *plan);
+
 // Works on all the cards at once, each in a child process, so that one which blocks the driver holds up no
 // other. It forks, so it is for `adit tune` and not for the miner.
 void tuning_plan_run(struct tuning_plan *plan);

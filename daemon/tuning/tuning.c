@@ -22,6 +22,8 @@ static struct {
     int socket;
 } child;
 
+static struct tuning_plan *undo; // of the last tuning_prepare; NULL if that could change nothing
+
 static bool is_inherited(const char *variable)
 {
     return strncmp(variable, "NOTIFY_SOCKET=", strlen("NOTIFY_SOCKET=")) != 0;
@@ -102,34 +104,42 @@ static void check_records(struct tuning_plan *plan, const char *instance)
             snprintf(step->failure, REASON_SIZE, "%.*s", REASON_SIZE - 1, error.text);
 }
 
-static void take_outcome(const struct tuning_step *step, struct device_list *list)
+static void log_outcome(const struct tuning_step *step)
 {
     struct device_title title = device_title(&step->card);
-    if (!*step->failure) {
-        log_info("%s: %s", title.text,
-                 tuning_is_empty(&step->wanted) ? "its settings are restored"
-                                                : tuning_text(&step->wanted).text);
-        return;
-    }
+    if (*step->failure)
+        log_error("%s: %s", title.text, step->failure);
+    else if (tuning_is_empty(&step->wanted))
+        log_info("%s: its settings are restored", title.text);
+    else
+        log_info("%s: %s", title.text, tuning_text(&step->wanted).text);
+}
+
+// The failure of a listed card is logged by its worker.
+static void take_outcome(const struct tuning_step *step, struct device_list *list)
+{
     bool is_listed = false;
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; *step->failure && i < list->count; i++)
         if (list->devices[i].is_gpu &&
             strcmp(tuning_record_id(&list->devices[i]), tuning_record_id(&step->card)) == 0) {
             is_listed = list->unusable[i] = true;
             memcpy(list->reasons[i], step->failure, REASON_SIZE);
         }
     if (!is_listed)
-        log_error("%s: %s", title.text, step->failure);
+        log_outcome(step);
 }
 
 void tuning_prepare(const struct config *config, struct device_list *list)
 {
+    free(undo);
+    undo = NULL;
     if (!cards_are_tuned(config) && !child.pid)
         return;
     struct tuning_owner owner = {.miner = getpid()};
     struct tuning_plan *plan = tuning_plan_for(config, list, &owner);
     if (geteuid() == 0) {
         tuning_plan_add_resets(plan, &owner);
+        undo = tuning_plan_to_undo(plan);
         if (plan->count)
             run_in_child(plan);
     } else {
@@ -138,6 +148,15 @@ void tuning_prepare(const struct config *config, struct device_list *list)
     for (size_t i = 0; i < plan->count; i++)
         take_outcome(&plan->steps[i], list);
     free(plan);
+}
+
+void tuning_undo(void)
+{
+    if (!undo || !undo->count)
+        return;
+    run_in_child(undo);
+    for (size_t i = 0; i < undo->count; i++)
+        log_outcome(&undo->steps[i]);
 }
 
 void tuning_end(void)

@@ -9,5 +9,8 @@
 // thread does not call it. Calls must not overlap.
 void tuning_prepare(const struct config *config, struct device_list *list);
 
+// Takes back what the last tuning_prepare changed, for a reload that has failed after it. It may wait too.
+void tuning_undo(void);
+
 // Lets the child restore the cards, and gives it a moment. It finishes by itself if it needs longer.
 void tuning_end(void);

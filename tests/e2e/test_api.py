@@ -114,6 +114,12 @@ class Endpoint(EndpointCase):
         self.status_when(lambda page: page["shares"]["accepted"])
         self.assertEqual(len(self.adit.matches("cannot listen")), 1)
 
+    def test_an_address_that_the_rig_does_not_have_stops_no_mining(self):
+        self.set_gpus("good")
+        adit = self.mine(self.pool(), "--api", "192.0.2.1:9477")  # reserved for examples; adit only binds it
+        adit.wait_for("warning: .* cannot listen on 192.0.2.1:9477: .* keeps trying")
+        adit.wait_for("share accepted")
+
     def test_a_total_per_watt_needs_the_power_of_every_card(self):
         page = self.start_rig("-d", "0,1,0")
         self.assertAlmostEqual(page["rate_per_watt"], page["rate"] / 300.5, 4)
@@ -125,8 +131,8 @@ class Endpoint(EndpointCase):
         self.assertNotIn("\nadit_rate_per_watt", self.request("/metrics")[1])
         self.assertNotIn("a watt", self.wait_for_more(self.adit, "total: .* 120 W.*")[0])
 
-    def test_a_pause_for_heat_lowers_the_rate_and_fails_the_health_check(self):
-        self.start_rig("-d", "0,1", "--temp-stop", 90)
+    def test_with_no_option_heat_pauses_the_cards_lowers_the_rate_and_fails_the_health_check(self):
+        self.start_rig("-d", "0,1")
         for number in (0, 1):
             self.set_sensor(number, "104 180500 100")
         before = self.status_when(lambda page: {card["state"] for card in page["devices"]} == {"hot"})
@@ -136,13 +142,14 @@ class Endpoint(EndpointCase):
     def test_the_rig_the_coin_and_the_commit_are_named(self):
         self.port = harness.free_port()
         self.adit = self.start("--coin", "ZEC", "-o", f"127.0.0.1:{harness.free_port()}", "-u", "wallet",
-                               "-w", 'north"1', "-d", "cpu:1", "--api", self.port, "--state-dir", self.state)
+                               "-w", 'north"1;hunter2', "-d", "cpu:1", "--api", self.port)
         page = self.status_when(lambda page: True)
         self.assertEqual((page["rig"], page["coin"]), ('north"1', "ZEC"))
         self.assertIn(f"adit {page['version']} ({page['commit']})", self.adit.wait_for(".* mining .*")[0])
         info = re.search("^adit_info{.*", self.request("/metrics")[1], re.M)[0]
         for label in (r'rig="north\"1"', 'coin="ZEC"', f'commit="{page["commit"]}"'):
             self.assertIn(label, info)
+        self.assertNotIn("hunter2", self.adit.log)
 
     def test_a_certificate_that_is_not_checked_is_shown_as_such(self):
         self.set_gpus("good")

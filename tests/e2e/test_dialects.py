@@ -1,6 +1,7 @@
 """What an operator sees of each dialect: its detection, its odd orders and bad jobs, and its secrets."""
 import base64
 import json
+import socket
 import urllib.parse
 
 import harness
@@ -91,6 +92,53 @@ class Dialects(PoolCase):
         adit.wait_for(rf"{nameless.address}: the pool names no personalisation.* give --pers or --coin")
         adit.wait_for("job j1")
         self.assertEqual(adit.stop(), 0)
+
+    def test_a_pool_that_once_named_the_personalisation_never_ends_the_miner(self):
+        job = ["j1", "04000000", *["00" * 32] * 3, "00000000", "00000000", True]
+        server, state = self.own(stratum([None, "ab"], job)), self.folder()
+        server.script["mining.authorize"].insert(1, {"method": "mining.set_target", "params": ["ff"]})
+        job += ["144_5", "BgoldPoW"]
+        command = ("-o", server.address, "--state-dir", state)
+        adit = self.mine(*command, algo="equihash144_5", program=harness.STANDIN)
+        adit.wait_for("job j1")
+        harness.wait_until(lambda: any(path.read_text() for path in state.glob("dialect-*")), adit.tail)
+        del job[-2:]
+        server.sockets[-1].shutdown(socket.SHUT_RDWR)
+        for miner in (adit, self.mine(*command, algo="equihash144_5", program=harness.STANDIN)):
+            miner.wait_for("warning: .* names no personalisation")
+            self.assertEqual(miner.stop(), 0)
+
+    def test_a_refusal_is_stale_or_rejected_by_its_words_in_each_dialect(self):
+        for algo, dialect, refusal, result in (
+            ("beamhash3", "", [-32008, "Invalid Share"], "rejected"),
+            ("beamhash3", "", [-32008, "Job not found"], "stale"),
+            ("equihash48_5", "", [20, "stale share"], "stale"),
+            ("equihash48_5", "", [21, "duplicate share"], "rejected"),
+            ("autolykos2", "ergo", [-2, "Job '1' not found"], "stale"),
+        ):
+            with self.subTest(algo=algo, refusal=refusal):
+                pool = self.pool(dialect=dialect, prefix="000000000000" * (algo == "beamhash3"))
+                pool.share_refusal = refusal
+                adit = self.mine("-o", pool.url, algo=algo, program=harness.STANDIN)
+                self.assertEqual(adit.wait_for(rf"share (\w+), .*{refusal[1]}")[1], result)
+                adit.stop()
+
+    def test_bad_jobs_of_kawpow_are_skipped_and_the_next_is_taken(self):
+        pool = self.pool(dialect="kawpow", prefix="abcd", height=7)
+        adit = self.mine("-o", pool.url, algo="kawpow")
+        adit.wait_for("job 1,")
+        seed = pool.seed
+        for fields, cause in (([seed, "ff", True], "it has no height"),
+                              ([seed, "ff", True, 2**40], r"height \d+ is past"),
+                              (["77" * 32, "ff", True, 7], ".*seed"),
+                              ([seed, "easy", True, 7], "its target is not a number")):
+            pool.links[0].notify("mining.notify", "bad", "5a" * 32, *fields)
+            adit.wait_for(f"skipped a job: {cause}")
+        pool.links[0].notify("mining.set_extranonce", "ab" * 8)
+        adit.wait_for("skipped mining.set_extranonce: .* leaves no room")
+        pool.send_job(height=8)
+        adit.wait_for("job 2,")
+        self.assertEqual(len(pool.logins), 1)
 
     def test_bad_jobs_of_ergo_are_skipped_and_the_next_is_mined(self):
         pool = self.pool(dialect="ergo", prefix="abcd")

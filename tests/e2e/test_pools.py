@@ -128,6 +128,12 @@ class Mining(PoolCase):
             self.assertEqual("check --algo" in line, not passes_at_first)
             adit.stop()
 
+    def test_a_pool_that_has_lost_its_work_is_quoted_and_no_algorithm_is_blamed(self):
+        adit, pool, link = self.logged_in()
+        adit.wait_for("share accepted")
+        pool.share_refusal = [-32700, "Work not found"]
+        adit.wait_for(r'refused 10 shares in a row .*"Work not found \(code -32700\)"$')
+
     def test_the_login_goes_byte_for_byte(self):
         user = "ÉTC:" + "w" * 900 + "/a.b#code;%41 \"\\"
         pool = self.logged_in("-w", "rig 1", "-p", "c=BTG,d=8", user=user)[1]
