@@ -62,8 +62,9 @@ static bool read_whole(FILE *file, const char *path, char *text, size_t limit, s
 
 char *text_file_load(const char *path, size_t limit, size_t *size, struct error *error)
 {
+    struct stat status;
     const struct kept_text *kept = find_kept(path);
-    if (kept) {
+    if (kept && !(stat(path, &status) == 0 && S_ISREG(status.st_mode))) { // a file may have replaced the pipe
         *size = kept->size;
         return copy_of(kept->text, kept->size);
     }

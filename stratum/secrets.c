@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <locale.h>
 #include <sodium.h>
 #include <stdlib.h>
+#include <wctype.h>
 
 #include "gpu/base/bytes.h"
 #include "gpu/base/error.h"
@@ -12,6 +14,7 @@ enum {
     PART_MIN = 6,      // this many bytes of a secret in a row are hidden, wherever they stand
     IN_A_WORD_MIN = 4, // a shorter secret is hidden only as a word of its own, or no text would be left
     ESCAPE_BYTES_MAX = 4,
+    ESCAPE_LAYERS_MAX = 4, // a pool's JSON may quote adit's JSON, and each escapes it again
 };
 
 // One way to read the text: its bytes in lower case, and for each where in the text it came from.
@@ -64,21 +67,36 @@ static char fold(char byte)
     return byte == '+' ? ' ' : (char)tolower((unsigned char)byte);
 }
 
-static struct reading read_text(const char *text, size_t size, bool decodes)
+static struct reading read_text(const char *text, size_t size)
 {
-    struct reading reading = {must(calloc(size + 1, 1)), 0, must(calloc(size + 1, sizeof(struct span)))};
-    for (size_t at = 0, length; at < size; at += length) {
-        char bytes[ESCAPE_BYTES_MAX + 1] = "";
-        if (!decodes || !(length = read_escape(text + at, bytes))) {
-            bytes[0] = text[at];
-            length = 1;
-        }
-        for (const char *byte = bytes; *byte && reading.size < size; byte++) {
-            reading.bytes[reading.size] = fold(*byte);
-            reading.spans[reading.size++] = (struct span){at, LESSER(at + length, size)};
-        }
+    struct reading reading = {must(calloc(size + 1, 1)), size, must(calloc(size + 1, sizeof(struct span)))};
+    for (size_t at = 0; at < size; at++) {
+        reading.bytes[at] = fold(text[at]);
+        reading.spans[at] = (struct span){at, at + 1};
     }
     return reading;
+}
+
+// Decodes one layer of escapes in place, which works because no escape is shorter than what it stands for.
+// Returns whether there was any.
+static bool decode_escapes(struct reading *reading)
+{
+    size_t size = reading->size;
+    reading->size = 0;
+    for (size_t at = 0, length; at < size; at += length) {
+        char bytes[ESCAPE_BYTES_MAX + 1] = "";
+        if (!(length = read_escape(reading->bytes + at, bytes))) {
+            bytes[0] = reading->bytes[at];
+            length = 1;
+        }
+        struct span span = {reading->spans[at].from, reading->spans[at + length - 1].to};
+        for (const char *byte = bytes; *byte; byte++) {
+            reading->bytes[reading->size] = fold(*byte);
+            reading->spans[reading->size++] = span;
+        }
+    }
+    reading->bytes[reading->size] = '\0';
+    return reading->size < size;
 }
 
 // Marks each place of the text that holds `part_min` bytes in a row of `form`, or all of a shorter one.
@@ -96,11 +114,42 @@ static void mark_form(const struct reading *reading, char *form, size_t part_min
     }
 }
 
+static bool has_non_ascii(const char *text)
+{
+    while (*text && isascii(*text))
+        text++;
+    return *text;
+}
+
+// For letters outside ASCII, which `fold` leaves as they are. adit itself runs in the C locale, which knows
+// none.
+static void mark_in_both_cases(const struct reading *reading, const char *secret, bool *hidden)
+{
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    if (!unicode)
+        return;
+    locale_t before = uselocale(unicode);
+    wchar_t letters[LOGIN_SIZE];
+    char forms[2][2 * LOGIN_SIZE] = {""};
+    size_t count = mbstowcs(letters, secret, LOGIN_SIZE);
+    for (int upper = 0; upper < 2 && count < LOGIN_SIZE; upper++) {
+        for (size_t i = 0; i < count; i++)
+            letters[i] = (wchar_t)(upper ? towupper : towlower)((wint_t)letters[i]);
+        wcstombs(forms[upper], letters, sizeof *forms - 1);
+    }
+    uselocale(before);
+    freelocale(unicode);
+    mark_form(reading, forms[0], PART_MIN, hidden);
+    mark_form(reading, forms[1], PART_MIN, hidden);
+}
+
 static void mark_secret(const struct reading *reading, const char *secret, bool *hidden)
 {
     size_t size = strlen(secret);
     char form[HEX_SIZE(LOGIN_SIZE)];
     mark_form(reading, memcpy(form, secret, size + 1), PART_MIN, hidden);
+    if (has_non_ascii(secret))
+        mark_in_both_cases(reading, secret, hidden);
     if (size < IN_A_WORD_MIN)
         return;
     mark_form(reading, hex_encode(form, (const uint8_t *)secret, size), 2 * PART_MIN, hidden);
@@ -126,13 +175,14 @@ void secrets_hide(const struct pool_settings *pool, const char *text, char *show
                              after_semicolon(pool->worker)};
     size_t size = strnlen(text, 2 * capacity), length = 0; // reads on, to see a secret that the end cuts
     bool *hidden = must(calloc(size + 1, sizeof *hidden));
-    for (int decodes = 0; decodes < 2; decodes++) {
-        struct reading reading = read_text(text, size, decodes);
+    struct reading reading = read_text(text, size);
+    unsigned layers = 0;
+    do {
         for (size_t i = 0; i < COUNT_OF(secrets); i++)
             mark_secret(&reading, secrets[i], hidden);
-        free(reading.bytes);
-        free(reading.spans);
-    }
+    } while (layers++ < ESCAPE_LAYERS_MAX && decode_escapes(&reading));
+    free(reading.bytes);
+    free(reading.spans);
     for (size_t at = 0; at < size; at++) {
         size_t copies = !hidden[at] ? 1 : at > 0 && hidden[at - 1] ? 0 : 3;
         for (; copies > 0 && length + 1 < capacity; copies--)
