@@ -112,16 +112,43 @@ static const struct device *first_match(const struct rig *rig, const struct devi
     return NULL;
 }
 
+// Nothing but its name is known of a card that has dropped out.
+static bool is_missing(const struct device *gpu)
+{
+    return !gpu->memory_bytes;
+}
+
+static bool has_missing_card(const struct rig *rig)
+{
+    for (const struct device *gpu = rig->gpus; gpu < rig->gpus + rig->count; gpu++)
+        if (is_missing(gpu))
+            return true;
+    return false;
+}
+
+// One more than the highest number of a card. The numbers have a gap where a card was taken out.
+static unsigned count_numbers(const struct rig *rig, bool with_missing)
+{
+    unsigned count = 0, number;
+    for (const struct device *gpu = rig->gpus; gpu < rig->gpus + rig->count; gpu++)
+        if ((with_missing || !is_missing(gpu)) && gpu_number(gpu, &number))
+            count = GREATER(count, number + 1);
+    return count;
+}
+
+// A list may leave out the missing cards at its end.
 static bool check_list_item(const struct rig *rig, const struct card_rule *rule, struct error *error)
 {
-    if (!rule->follows_devices && (rule->list_length != rig->count || !first_match(rig, &rule->cards)))
+    unsigned numbers = count_numbers(rig, true);
+    if (!rule->follows_devices &&
+        (rule->list_length < count_numbers(rig, false) || rule->list_length > numbers))
         return fail(
             error,
-            "%s: has %u values, but this rig has %zu card%s, %s to %s; give one value for all, or one "
-            "for each card in the order of `adit devices`, with * for a card to leave alone",
+            "%s: has %u values, but this rig has %zu card%s, %s to gpu%u; give one value for all, or one "
+            "for each number from 0 to %u, with * for a number to leave alone",
             rule->place, rule->list_length, rig->count, rig->count == 1 ? "" : "s", rig->gpus->label,
-            rig->gpus[rig->count - 1].label);
-    if (rule->list_length == rig->count && rule->cards.kind == CHOICE_NUMBER &&
+            numbers - 1, numbers - 1);
+    if (rule->list_length == numbers && rule->cards.kind == CHOICE_NUMBER &&
         rule->cards.number != rule->list_place)
         return fail(
             error,
@@ -147,12 +174,11 @@ static bool has_section(const struct config *config, const struct device *gpu)
     return false;
 }
 
-// A card without a section may be the one that a mistyped section was meant for. A card that is missing has
-// no memory, and is left out because its model is unknown.
+// A card without a section may be the one that a mistyped section was meant for.
 static const struct device *card_without_section(const struct rig *rig)
 {
     for (const struct device *gpu = rig->gpus; gpu < rig->gpus + rig->count; gpu++)
-        if (gpu->memory_bytes && is_chosen(rig->config, gpu) && !has_section(rig->config, gpu))
+        if (is_chosen(rig->config, gpu) && !has_section(rig->config, gpu))
             return gpu;
     return NULL;
 }
@@ -173,7 +199,8 @@ static bool check_section(const struct rig *rig, const struct card_rule *rule, c
     if (rule->cards.kind == CHOICE_NUMBER)
         return fail(error, "%s: [gpu %s] matches no card; this rig has %s to %s", rule->place, rule->cards.id,
                     rig->gpus->label, rig->gpus[rig->count - 1].label);
-    const struct device *other = card_without_section(rig);
+    // The section may be for a card that has dropped out, and that must not stop the others.
+    const struct device *other = has_missing_card(rig) ? NULL : card_without_section(rig);
     if (other)
         return fail(error,
                     "%s: [gpu %s] matches no card, and no section matches %s (%s, %s); `adit devices` lists "

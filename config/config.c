@@ -43,9 +43,7 @@ static void apply_defaults(struct draft *draft)
     const struct entry *api = draft_winner(draft, "default-api");
     if (api && !read_api(api->option, api->value, &config->api, &error))
         draft_mistake(draft, "%s: %s", api->place, error.text);
-    // `adit tune` runs as root, and must not read what the service's user wrote there.
-    if (config->command != COMMAND_TUNE)
-        set_default_state_dir(config->state_dir);
+    set_default_state_dir(config->state_dir);
 }
 
 static void read_file(struct draft *draft, const char *path)

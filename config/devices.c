@@ -215,13 +215,20 @@ static unsigned nominal_gibibytes(const struct device *gpu)
     return (unsigned)ceil((double)gpu->memory_bytes / (1 << 30) - 0.05);
 }
 
+bool gpu_number(const struct device *gpu, unsigned *number)
+{
+    uint64_t scanned = 0;
+    bool has_number = strncmp(gpu->label, "gpu", 3) == 0 && text_scan_number(gpu->label + 3, 10, &scanned);
+    *number = (unsigned)scanned;
+    return has_number;
+}
+
 bool device_choice_matches(const struct device_choice *choice, const struct device *gpu)
 {
-    uint64_t number;
+    unsigned number;
     switch (choice->kind) {
     case CHOICE_NUMBER:
-        return strncmp(gpu->label, "gpu", 3) == 0 && text_scan_number(gpu->label + 3, 10, &number) &&
-               number == choice->number;
+        return gpu_number(gpu, &number) && number == choice->number;
     case CHOICE_PCI:
         return strcasecmp(choice->id, gpu->pci) == 0;
     case CHOICE_UUID:

@@ -31,7 +31,9 @@ bool device_choice_read(const char *text, struct device_choice *choice);
 bool device_choices_read(const char *text, struct device_choice choices[DEVICE_CHOICES_MAX], size_t *count,
                          struct error *error);
 
-// Whether the choice names this GPU, whose number is the one in its label.
+// Reads the number in a label such as "gpu2". Returns false for a device that has none.
+bool gpu_number(const struct device *gpu, unsigned *number);
+
 bool device_choice_matches(const struct device_choice *choice, const struct device *gpu);
 
 // A group stands for every card that matches it, and any other choice for one device.

@@ -11,6 +11,7 @@
 #include "daemon/status/format.h"
 #include "daemon/system/exit_status.h"
 #include "daemon/system/log.h"
+#include "gpu/runtime/sysfs.h"
 
 static unsigned allowed_cores(void)
 {
@@ -232,7 +233,12 @@ int devices_choose(const struct config *config, const struct algo *algo, struct 
 int devices_choose_for_tuning(const struct config *config, struct device_list *list, struct error *error)
 {
     struct device_list *gpus = must(malloc(sizeof *gpus));
-    int status = choose(config, NULL, gpus, list, error);
+    struct config *own = memcpy(must(malloc(sizeof *own)), config, sizeof *own);
+    snprintf(own->state_dir, sizeof own->state_dir, "%s/var/lib/adit-tune", system_root());
+    int status = choose(own, NULL, gpus, list, error);
+    if (gpus->count && state_folder_prepare(own->state_dir, &(struct error){0}))
+        card_memory_store(own->state_dir, gpus);
+    free(own);
     free(gpus);
     return status;
 }

@@ -17,7 +17,9 @@ bool devices_list_gpus(const struct config *config, struct device_list *gpus, st
 int devices_choose(const struct config *config, const struct algo *algo, struct device_list *list,
                    struct error *error);
 
-// For `tune`. Missing cards stay in the list. Returns an exit status.
+// For `tune`. Missing cards stay in the list. It remembers the cards' numbers as the miner does, so that a
+// card which drops out hands its settings to no other. But root must not trust the miner's state folder, so
+// it has one of its own. Returns an exit status.
 int devices_choose_for_tuning(const struct config *config, struct device_list *list, struct error *error);
 
 // For `mine`. Missing cards stay in the list, even where this fails because no other is left. The cards that

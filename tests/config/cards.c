@@ -104,6 +104,25 @@ START_TEST(a_list_goes_along_the_devices_or_the_rig)
 }
 END_TEST
 
+static bool fits_rig(const char *options, const struct device *gpus, size_t count)
+{
+    return cards_check(accepted(formatted(MINING "%s", options)), gpus, count, warning, &(struct error){0});
+}
+
+START_TEST(a_card_that_is_gone_stops_no_other)
+{
+    const struct device with_gap[] = {rig[0], rig[2]};
+    ck_assert(fits_rig("--pl 150,*,75", with_gap, 2) && fits_rig("--pl 150,140,75", with_gap, 2));
+    ck_assert(!fits_rig("--pl 150,75", with_gap, 2));
+
+    const struct device last_is_missing[] = {rig[0], rig[1], CARD(2, "GTX 1650", 0)};
+    ck_assert(fits_rig("--pl 150,140,75", last_is_missing, 3) &&
+              fits_rig("--pl 150,140", last_is_missing, 3));
+    write_file("f", "[gpu 4G]\nfan = 50\n");
+    ck_assert(fits_rig("-c f", last_is_missing, 3) && !fits_rig("-c f", rig, 2));
+}
+END_TEST
+
 START_TEST(the_narrowest_section_of_the_last_source_wins)
 {
     write_file(
@@ -172,5 +191,6 @@ START_TEST(a_card_pauses_at_90_unless_told_otherwise)
 END_TEST
 
 SUITE("card settings", other_miners_names_keep_their_meanings, what_could_harm_a_card_is_refused,
-      a_list_goes_along_the_devices_or_the_rig, the_narrowest_section_of_the_last_source_wins,
-      a_section_must_match_one_way, a_card_pauses_at_90_unless_told_otherwise)
+      a_list_goes_along_the_devices_or_the_rig, a_card_that_is_gone_stops_no_other,
+      the_narrowest_section_of_the_last_source_wins, a_section_must_match_one_way,
+      a_card_pauses_at_90_unless_told_otherwise)

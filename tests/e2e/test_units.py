@@ -16,15 +16,14 @@ def settings(unit):
     return re.findall(r"^(\w+)=(.*)", UNITS[unit], re.M)
 
 
-class Units(RigCase):
-    def command(self, unit, key, config):
-        """The arguments of the unit's first line of that kind, for the instance on card 1."""
-        line = next(value for name, value in settings(unit) if name == key)
-        for written, meant in (("/etc/adit/adit.conf", config), ("%i", "0000:01:00.0"),
-                               ("${ADIT_API}", "off")):
-            line = line.replace(written, str(meant))
-        return shlex.split(line)[1:]
+def unit_commands(unit, key, config, instance="0000:01:00.0", pid=0):
+    """The arguments of each of the unit's lines of that kind."""
+    meanings = {"/etc/adit/adit.conf": config, "%i": instance, "${ADIT_API}": "off", "$MAINPID": pid}
+    return [[meanings.get(word, word) for word in shlex.split(line)[1:]]
+            for name, line in settings(unit) if name == key]
 
+
+class Units(RigCase):
     def test_the_two_differ_only_where_they_must(self):
         differences = {name for name, _ in set(settings("adit.service")) ^ set(settings("adit@.service"))}
         self.assertEqual(differences,
@@ -39,7 +38,7 @@ class Units(RigCase):
     def test_the_config_as_installed_ends_in_the_status_that_stops_restarts(self):
         for unit in UNITS:
             final = int(dict(settings(unit))["RestartPreventExitStatus"])
-            command = self.command(unit, "ExecStart", harness.ROOT / "config/adit.conf")
+            command = unit_commands(unit, "ExecStart", harness.ROOT / "config/adit.conf", "0")[0]
             self.assertIn("names no pool", self.run_standin(*command, status=final).stderr)
 
     def test_an_instance_mines_on_its_own_card_with_a_credential(self):
@@ -49,12 +48,21 @@ class Units(RigCase):
                           "user = w\npass-credential = pool\n")
         (self.home / "pool").write_text("hunter2\n")
         self.env["CREDENTIALS_DIRECTORY"] = self.home
-        adit = self.start_standin(*self.command("adit@.service", "ExecStart", config))
+        adit = self.start_standin(*unit_commands("adit@.service", "ExecStart", config)[0])
         pool.wait_for_shares(2)
         self.assertEqual(pool.logins, [["w", "hunter2"]])
         adit.wait_for("0000:01:00.0")
         self.assertNotRegex(adit.log, "0000:00:00.0|hunter2")
-        self.run_standin(*self.command("adit@.service", "ExecReload", config), status=0)
+        for command in unit_commands("adit@.service", "ExecReload", config, pid=adit.process.pid):
+            self.run_standin(*command, status=0)
+        adit.wait_for("reloaded the settings")
+
+    def test_the_services_endpoint_is_on_loopback_unless_the_config_says_otherwise(self):
+        config = self.home / "adit.conf"
+        for line, api in (("", "127.0.0.1:9477"), ("api = off", "off"), ("api = 9500", "127.0.0.1:9500")):
+            config.write_text(f"{line}\nalgo = {ALGO}\nurl = w@a:1\n")
+            options = unit_commands("adit.service", "ExecStart", config)[0][1:]
+            self.assertIn(f"api = {api}\n", self.run_standin("check-config", *options, status=0).stdout)
 
     @needs_systemd
     def test_systemd_finds_them_sound_and_closed_enough(self):
