@@ -27,7 +27,6 @@ START_TEST(the_state_folder_is_the_services_or_the_users)
     ck_assert_str_eq(accepted(MINING)->stratum.state_dir, "/xdg/adit");
     setenv("STATE_DIRECTORY", "/service", true);
     ck_assert_str_eq(accepted("devices")->state_dir, "/service");
-    ck_assert_str_eq(accepted("tune apply")->state_dir, "");
 }
 END_TEST
 

@@ -1,16 +1,31 @@
 """The HiveOS scripts, sourced and run as Hive's wrappers do it."""
+import contextlib
 import json
+import os
 import shutil
 import signal
 import subprocess
 import unittest
+from pathlib import Path
 
 import harness
 from rig import RigCase
 
+# What Hive's miner-run does with a custom miner: it makes the config once, and then starts the miner again
+# whenever it ends. Nothing here handles a signal.
+MINER_RUN = """
+. "$0/h-manifest.conf"; . "$0/h-config.sh"
+cd "$0"
+while true; do
+    "$0/h-run.sh"
+    echo "exited, and will be started again"
+    sleep 0.1
+done
+"""
+
 
 @unittest.skipUnless(shutil.which("jq"), "needs jq")
-class Hive(RigCase):
+class HiveCase(RigCase):
     def setUp(self):
         super().setUp()
         # Not under self.home: /dev/shm may forbid running programs.
@@ -33,6 +48,8 @@ class Hive(RigCase):
         khs, stats = self.source("h-stats.sh", 'echo "$khs"; echo "$stats"').splitlines()
         return float(khs), json.loads(stats)
 
+
+class FlightSheet(HiveCase):
     def test_a_flight_sheet_mines_and_reports_with_its_text_kept_as_text(self):
         self.set_gpus(*["good"] * 11)
         self.set_sensor(10, "66 150000 55")
@@ -71,9 +88,108 @@ class Hive(RigCase):
             self.assertIn(f"algo = {ours}\n",
                           self.run_adit("check-config", "-c", self.package / "hive.conf").stdout)
 
+    def test_comments_in_the_extra_arguments_are_skipped_and_the_endpoint_stays_on(self):
+        self.assertTrue(self.configure(ALGO="scrypt", TEMPLATE="w", URL="a:1", USER_CONFIG=(
+            "# the farm's flags\n--worker 'rig #1' # --worker old\n#--tstop 60\n--tstop 70 --apiport 0")))
+        flags = (self.package / "hive.conf.flags").read_text().split("\0")[:-1]
+        settings = self.run_adit("check-config", "-c", self.package / "hive.conf", *flags, status=0).stdout
+        for line in ('worker = "rig #1"', "temp-stop = 70", "api = 127.0.0.1:9477"):
+            self.assertIn(line + "\n", settings)
+
+    def test_the_statistics_carry_each_cards_invalid_results(self):
+        self.set_gpus("good", "lie")
+        self.assertTrue(self.configure(ALGO="equihash 48/5", TEMPLATE="w", URL=self.pool().url,
+                                       USER_CONFIG=f"--api {harness.free_port()}"))
+        adit = self.start(program=self.package / "h-run.sh", env=self.env, cwd=self.package)
+        self.addCleanup(adit.stop)
+        counts = harness.wait_until(lambda: (stats := self.stats()[1]) and stats["ar"][2] and stats["ar"],
+                                    adit.tail)
+        self.assertEqual(counts[3], f"0;{counts[2]}")
+
     def test_a_sheet_that_cannot_be_kept_leaves_no_config(self):
         for wrong in ({"TEMPLATE": "w\nurl = b:2"}, {"TEMPLATE": 'w" #x'}, {"USER_CONFIG": "-w 'open"}):
             sheet = {"ALGO": "scrypt", "TEMPLATE": "w", "URL": "a:1"}
             self.assertTrue(self.configure(**sheet))
             self.assertFalse(self.configure(**sheet | wrong))
             self.assertFalse((self.package / "hive.conf").exists())
+
+
+class MinerRun(HiveCase):
+    """Hive runs its loop in a window of screen. `miner stop` types Ctrl-C there, and later closes it."""
+
+    def setUp(self):
+        super().setUp()
+        self.set_gpus("good", "good")
+        for number in range(2):
+            self.set_sensor(number, "60 100000 40")
+        self.port = harness.free_port()
+        self.addCleanup(self.kill_leftovers)
+
+    def processes(self):
+        """Whatever the loop has started works in the package's folder, even in a session of its own."""
+        found = {}
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (process / "cwd").readlink() == self.package:
+                    found[int(process.name)] = (process / "cmdline").read_text().replace("\0", " ")
+        return found
+
+    def kill_leftovers(self):
+        for pid in self.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def start_sheet(self, wallet):
+        """Returns the pool, once it has a share."""
+        pool = self.pool()
+        # Hive runs its miners as root, and then a fixed fan adds the process that gives it back.
+        sheet = {"CUSTOM_ALGO": "equihash 48/5", "CUSTOM_TEMPLATE": wallet, "CUSTOM_URL": pool.url,
+                 "CUSTOM_USER_CONFIG": f"--api {self.port} --fan {'off' if os.geteuid() else 70}"}
+        self.window, terminal = os.openpty()
+        self.loop = subprocess.Popen(
+            ["env", "--default-signal=HUP,INT", "setsid", "--ctty", "bash", "-c", MINER_RUN, self.package],
+            stdin=terminal, stdout=terminal, stderr=terminal, env=harness.environment(self.env | sheet))
+        os.close(terminal)
+        self.screen = b""
+        os.set_blocking(self.window, False)
+        self.wait_until(lambda: pool.logins and b"share accepted" in self.screen)
+        return pool
+
+    def wait_until(self, condition):
+        """Reads the window meanwhile, as screen does."""
+        def read_and_check():
+            with contextlib.suppress(OSError):
+                while self.window is not None and (text := os.read(self.window, 1 << 16)):
+                    self.screen += text
+            return condition()
+        harness.wait_until(read_and_check, lambda: f"{self.processes()}\n{self.screen[-2000:]!r}")
+
+    def close_window(self):
+        os.close(self.window)
+        self.window = None
+
+    def expect_nothing_left(self):
+        self.wait_until(lambda: self.loop.poll() is not None and not self.processes())
+        self.assertEqual({file.read_text().strip() for file in self.sensors.glob("*.fan0")} - {"0"}, set())
+
+    def test_a_stop_and_a_new_flight_sheet_leave_no_process_behind(self):
+        old = self.start_sheet("old")
+        os.write(self.window, b"\x03")
+        self.expect_nothing_left()
+        self.assertNotIn(b"started again", self.screen)
+        self.close_window()
+
+        new = self.start_sheet("new")
+        self.wait_until(lambda: self.stats()[1])
+        self.assertNotIn(b"busy", self.screen)
+        self.close_window()
+        self.expect_nothing_left()
+        self.assertEqual([[login[0] for login in pool.logins] for pool in (old, new)], [["old"], ["new"]])
+
+    def test_a_miner_that_crashes_is_started_again_and_then_stopped(self):
+        pool = self.start_sheet("w")
+        os.kill(next(pid for pid, line in self.processes().items() if "adit mine" in line), signal.SIGKILL)
+        self.wait_until(lambda: len(pool.logins) == 2)
+        os.write(self.window, b"\x03")
+        self.expect_nothing_left()
+        self.close_window()
