@@ -83,7 +83,8 @@ class FlightSheet(HiveCase):
     def test_hives_names_of_algorithms_are_understood(self):
         for name, ours in (("beamhashv3", "beamhash3"), ("equihash 150/5/3", "beamhash2"),
                            ("equihash 150/5", "beamhash1"), ("Equihash 144/5", "equihash144_5"),
-                           ("equihash", "equihash200_9"), ("sha256", "sha256d"), ("etchash", "etchash")):
+                           ("equihash", "equihash200_9"), ("sha256", "sha256d"),
+                           *((same, same) for same in ("etchash", "kawpow", "firopow", "autolykos2"))):
             self.assertTrue(self.configure(ALGO=name, TEMPLATE="w", URL="a:1"))
             self.assertIn(f"algo = {ours}\n",
                           self.run_adit("check-config", "-c", self.package / "hive.conf").stdout)
@@ -97,11 +98,13 @@ class FlightSheet(HiveCase):
             self.assertIn(line + "\n", settings)
 
     def test_the_statistics_carry_each_cards_invalid_results(self):
-        self.set_gpus("good", "lie")
+        self.set_gpus("good", "good")
         self.assertTrue(self.configure(ALGO="equihash 48/5", TEMPLATE="w", URL=self.pool().url,
                                        USER_CONFIG=f"--api {harness.free_port()}"))
         adit = self.start(program=self.package / "h-run.sh", env=self.env, cwd=self.package)
         self.addCleanup(adit.stop)
+        adit.wait_for("gpu1: share accepted")
+        self.set_gpu(1, "lie")
         counts = harness.wait_until(lambda: (stats := self.stats()[1]) and stats["ar"][2] and stats["ar"],
                                     adit.tail)
         self.assertEqual(counts[3], f"0;{counts[2]}")

@@ -1,5 +1,6 @@
 """Two miners on one rig of mixed cards, started by the lines of adit@.service."""
 import os
+import re
 
 import harness
 from rig import replace
@@ -39,12 +40,23 @@ class MixedRig(TuningCase):
         self.assertEqual([self.watts(number) for number in range(3)], [130, 100, 130])
         self.assertEqual(pools["small"].logins[0][0], "small." + os.uname().nodename.split(".")[0])
 
-        table = self.run_adit("status", *(f"127.0.0.1:{port}" for port in ports.values()), status=0).stdout
-        self.assertRegex(table, r"equihash48_5 .*2/2.*\n.*sha256d .*1/1")
+        def table():
+            return self.run_adit("status", *(f"127.0.0.1:{port}" for port in ports.values())).stdout
+        harness.wait_until(lambda: re.search(r"equihash48_5 .*2/2.*\n.*sha256d .*1/1", table()), table)
 
         small.stop()
         self.run_unit("ExecStopPost", "small")
         self.assertEqual((self.watts(0), self.changes(1)), (130, {}))
+
+    def test_the_manuals_example_gives_each_coin_its_cards(self):
+        page = (harness.ROOT / "docs/service.md").read_text()
+        for name, text in re.findall(r"^`/etc/adit/(\w+\.conf)`.*:\n\n```ini\n([^`]*)", page, re.M):
+            (self.home / name).write_text(text)
+        for name, expected in (("big", "RVN.*8G.*:9477.*RVN_WALLET"), ("small", "BTG.*4G.*:9478.*BTG_WALLET")):
+            result = self.run_adit("check-config", "-c", self.config, "--instance", name, status=0)
+            self.assertRegex(result.stdout, f"(?s){expected}")
+        self.run_unit("ExecStartPre", "big")
+        self.assertEqual([self.watts(number) for number in range(3)], [130, 220, 130])
 
     def test_a_second_miner_says_who_has_the_card(self):
         first = self.mine(self.pool(), "-d", "GTX 1650")

@@ -91,6 +91,19 @@ static bool is_wanted(const struct device *gpu, int card, int place)
     return *gpu->uuid ? strcmp(gpu->uuid, uuid) == 0 : gpu->ordinal == place;
 }
 
+static void read_model(struct device *gpu, int card)
+{
+    char line[128], *name = line;
+    FILE *file = fopen(path_of(card, ".model").text, "re");
+    if (!file)
+        return;
+    if (fgets(line, sizeof line, file))
+        gpu->memory_bytes = strtoul(line, &name, 10) * MIB;
+    if (name != line)
+        snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)strcspn(name + 1, "\n"), name + 1);
+    fclose(file);
+}
+
 enum gpu_presence gpu_open(struct device *gpu, struct error *error)
 {
     int card = 0;
@@ -109,6 +122,7 @@ enum gpu_presence gpu_open(struct device *gpu, struct error *error)
     *gpu = (struct device){
         .is_gpu = true, .ordinal = card, .name = "Stand-in", .chip = "sm_86", .capability = 86};
     gpu->memory_bytes = (size_t)(behaves(card, "small") ? 512 : 8192) * MIB;
+    read_model(gpu, card);
     gpu->shared_bytes = SHARED_BYTES;
     snprintf(gpu->pci, sizeof gpu->pci, "0000:%02x:00.0", (uint8_t)card);
     snprintf(gpu->uuid, sizeof gpu->uuid, UUID_FORMAT, card);

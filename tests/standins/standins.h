@@ -31,6 +31,7 @@
 //     smear    overlaps its searches, and spoils the results of each that follows another
 //     blind    finds nothing
 //
+// A file N.model, such as "3912 GTX 1650", gives GPU N its memory in MiB and its name.
 // While that folder has a file 0.slow-disk, each fsync takes two seconds.
 #pragma once
 
