@@ -109,7 +109,8 @@ class CheckConfig(harness.Case):
             result = self.run_adit("check-config", "-a", "scrypt", "--port", 1, *line.split())
             pools = result.stdout.replace("# with a password", "pass = pw\n").split("[pool]")[1:]
             logins = [set(re.findall(r"^(?:user|worker|pass) = (.*)", pool, re.M)) for pool in pools]
-            self.assertEqual(logins, [set(re.findall(r"`(\w+)`", cell)) for cell in cells if cell != "refused"])
+            expected = [set(re.findall(r"`(\w+)`", cell)) for cell in cells if cell != "refused"]
+            self.assertEqual(logins, expected)
 
 
 class Shell(harness.Case):

@@ -39,8 +39,8 @@ class TuningCase(RigCase):
 
 class Command(TuningCase):
     def test_each_setting_reaches_its_card_and_reset_takes_it_back(self):
-        self.config.write_text("[gpu 1]\npower-limit = 130\nlock-core-clock = 1400\nlock-memory-clock = 5000\n"
-                               "core-offset = -100\nmemory-offset = 1200\nfan = 70\n")
+        self.config.write_text("[gpu 1]\npower-limit = 130\nlock-core-clock = 1400\nfan = 70\n"
+                               "lock-memory-clock = 5000\ncore-offset = -100\nmemory-offset = 1200\n")
         self.assertIn("gpu1 (0000:01:00.0): power-limit 130 W", self.tune("apply", "-c", self.config).stdout)
         self.assertEqual(self.changes(0), {})
         self.assertEqual(self.changes(1),
@@ -63,7 +63,8 @@ class Command(TuningCase):
         self.assertEqual(self.changes(0), {"power": 140000, "persistence": 1, "core-offset": 90})
         self.control(0, "core-lock").write_text("1200")
         self.tune("reset", "-d", 0)
-        self.assertEqual(self.changes(0), {"power": 180000, "persistence": 1, "core-offset": 90, "core-lock": 1200})
+        self.assertEqual(self.changes(0),
+                         {"power": 180000, "persistence": 1, "core-offset": 90, "core-lock": 1200})
         self.assertEqual(self.watts(1), 140)
 
     def test_a_value_outside_the_range_names_the_card_and_the_range(self):
@@ -76,7 +77,8 @@ class Command(TuningCase):
             self.assertEqual((self.changes(0), self.changes(1)["fan0"]), ({}, 50))
 
     def test_a_card_that_refuses_or_pretends_is_left_as_it_was(self):
-        for fault, message in (("fan1.refuse", "fan 60% was refused"), ("memory-offset.ignore", "did not take")):
+        for fault, message in (("fan1.refuse", "fan 60% was refused"),
+                               ("memory-offset.ignore", "did not take")):
             self.control(0, fault).touch()
             result = self.tune("apply", "--pl", 150, "--moff", 500, "--fan", 60, status=1)
             self.assertRegex(result.stderr, f"gpu0 .*{message}")
@@ -94,7 +96,8 @@ class Command(TuningCase):
     def test_a_list_or_section_that_does_not_fit_sets_nothing(self):
         self.config.write_text("power-limit = 150\n[gpu 2]\nfan = 50\n")
         self.assertIn("gpu0 to gpu1", self.tune("apply", "-c", self.config, status=2).stderr)
-        self.assertIn("has 3 values, but this rig has 2", self.tune("apply", "--pl", "150,140,130", status=2).stderr)
+        result = self.tune("apply", "--pl", "150,140,130", status=2)
+        self.assertIn("has 3 values, but this rig has 2", result.stderr)
         self.assertEqual([self.changes(0), self.changes(1)], [{}, {}])
 
     def test_a_card_that_drops_out_hands_its_settings_to_no_other(self):
@@ -109,7 +112,8 @@ class Command(TuningCase):
         (self.home / "greedy.conf").write_text("power-limit = 200\ndevices = 1\n")
         for card in (0, 1):
             self.tune("apply", "-c", self.config, "--instance", card)
-        self.assertIn("from adit@1", self.tune("apply", "-c", self.config, "--instance", "greedy", status=1).stderr)
+        result = self.tune("apply", "-c", self.config, "--instance", "greedy", status=1)
+        self.assertIn("from adit@1", result.stderr)
         self.tune("reset", "--instance", "greedy")
         self.tune("reset", "--instance", 0)
         self.assertEqual((self.watts(0), self.watts(1)), (220, 150))
@@ -139,7 +143,8 @@ class UnprivilegedMiner(TuningCase):
             folder.chmod(0o755)
         shutil.copy(harness.BUILD / "nvml/libnvidia-ml.so.1", programs)
         return self.start("-a", "equihash48_5", "-o", self.pool().url, "-u", "w", *arguments, user=NOBODY,
-                          program=shutil.copy(harness.STANDIN, programs), env=self.env | {"LD_LIBRARY_PATH": programs})
+                          program=shutil.copy(harness.STANDIN, programs),
+                          env=self.env | {"LD_LIBRARY_PATH": programs})
 
     def test_it_mines_only_on_the_cards_that_have_their_settings(self):
         self.set_gpus("good", "good", "good")

@@ -52,7 +52,8 @@ class MixedRig(TuningCase):
         page = (harness.ROOT / "docs/service.md").read_text()
         for name, text in re.findall(r"^`/etc/adit/(\w+\.conf)`.*:\n\n```ini\n([^`]*)", page, re.M):
             (self.home / name).write_text(text)
-        for name, expected in (("big", "RVN.*8G.*:9477.*RVN_WALLET"), ("small", "BTG.*4G.*:9478.*BTG_WALLET")):
+        for name, expected in (("big", "RVN.*8G.*:9477.*RVN_WALLET"),
+                               ("small", "BTG.*4G.*:9478.*BTG_WALLET")):
             result = self.run_adit("check-config", "-c", self.config, "--instance", name, status=0)
             self.assertRegex(result.stdout, f"(?s){expected}")
         self.run_unit("ExecStartPre", "big")

@@ -35,12 +35,12 @@ class Units(RigCase):
                    "DynamicUser", "MemoryDenyWriteExecute", "PrivateUsers"}
         self.assertEqual(harmful & dict(settings("adit.service")).keys(), set())
 
-    def test_only_gpu_timeout_limits_the_start_and_a_card_that_refuses_fails_no_unit(self):
+    def test_only_gpu_timeout_limits_the_start_and_only_tune_runs_as_root(self):
         for unit in UNITS:
             self.assertEqual(dict(settings(unit))["TimeoutStartSec"], "infinity")
             as_root = [(name, line.split()[:3]) for name, line in settings(unit) if re.match(r"-?\+", line)]
             self.assertEqual(as_root, [("ExecStartPre", ["-+/usr/bin/adit", "tune", "apply"]),
-                                       ("ExecReload", ["-+/usr/bin/adit", "tune", "apply"]),
+                                       ("ExecReload", ["+/usr/bin/adit", "tune", "apply"]),
                                        ("ExecStopPost", ["-+/usr/bin/adit", "tune", "reset"])])
 
     def test_the_config_as_installed_ends_in_the_status_that_stops_restarts(self):
