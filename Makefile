@@ -112,5 +112,5 @@ bench: $(BUILD)/adit
 clean:
 	rm -rf $(BUILD)
 
-include systemd/packaging.mk tests/tests.mk tests/emulator/emulator.mk
+include gpu/kernels/ptx/ptx.mk systemd/packaging.mk tests/tests.mk tests/emulator/emulator.mk
 -include $(call sources,$(BUILD)/obj,*.d)

@@ -100,4 +100,4 @@ tidy/%: $(BUILD)/version.h
 format:
 	clang-format -i $(FORMATTED_FILES)
 
-include tests/bench/bench.mk
+include tests/bench/bench.mk tests/on_card/on_card.mk

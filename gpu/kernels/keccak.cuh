@@ -1,4 +1,4 @@
-// The original Keccak, as Ethash uses it: of messages that fit one block and end on a whole lane.
+// Keccak's permutation, and the original Keccak hash as Ethash uses it, whose padding is not SHA-3's.
 #pragma once
 
 #include "gpu/kernels/bits.cuh"
@@ -24,33 +24,46 @@ constexpr RoundConstants make_round_constants()
 
 static __constant__ RoundConstants round_constants = make_round_constants();
 
-// Lane (x, y) is state[x + 5 * y].
-DEVICE void permute(uint64_t (&state)[25])
+DEVICE uint64_t rotate(uint64_t lane, int count)
 {
+    return rotate_left(lane, count % 64);
+}
+
+DEVICE uint32_t rotate(uint32_t lane, int count)
+{
+    return rotate_right(lane, 32 - count % 32);
+}
+
+// Keccak-f[1600] on lanes of 64 bits, or Keccak-f[800] on lanes of 32. Lane (x, y) is state[x + 5 * y].
+template <class Lane>
+DEVICE void permute(Lane (&state)[25])
+{
+    constexpr int rounds = sizeof(Lane) == 8 ? 24 : 22;
 #pragma unroll 1
-    for (int round = 0; round < 24; round++) {
-        uint64_t columns[5], moved[25];
+    for (int round = 0; round < rounds; round++) {
+        Lane columns[5], moved[25];
 #pragma unroll
         for (int x = 0; x < 5; x++)
             columns[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
 #pragma unroll
         for (int i = 0; i < 25; i++)
-            state[i] ^= columns[(i + 4) % 5] ^ rotate_left(columns[(i + 1) % 5], 1);
+            state[i] ^= columns[(i + 4) % 5] ^ rotate(columns[(i + 1) % 5], 1);
         moved[0] = state[0];
 #pragma unroll
         for (int step = 1, x = 1, y = 0; step <= 24; step++) {
             int next_y = (2 * x + 3 * y) % 5;
-            moved[y + 5 * next_y] = rotate_left(state[x + 5 * y], step * (step + 1) / 2 % 64);
+            moved[y + 5 * next_y] = rotate(state[x + 5 * y], step * (step + 1) / 2);
             x = y;
             y = next_y;
         }
 #pragma unroll
         for (int i = 0; i < 25; i++)
             state[i] = moved[i] ^ (~moved[i / 5 * 5 + (i + 1) % 5] & moved[i / 5 * 5 + (i + 2) % 5]);
-        state[0] ^= round_constants.of_round[round];
+        state[0] ^= Lane(round_constants.of_round[round]);
     }
 }
 
+// The message fits one block, and is a whole number of lanes.
 template <int DigestWords, int MessageWords>
 DEVICE Bits<DigestWords> hash(const Bits<MessageWords> &message)
 {

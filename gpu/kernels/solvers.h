@@ -41,7 +41,9 @@ extern "C" {
     ROW("sha256d", "standard", cuda_sha256d) \
     ROW("shallenge", "standard", cuda_shallenge) \
     ROW("scrypt", "standard", cuda_scrypt) \
-    ROW("ethash etchash", "standard", cuda_ethash)
+    ROW("ethash etchash", "standard", cuda_ethash) \
+    ROW("kawpow firopow meowpow", "standard", cuda_kawpow) \
+    ROW("autolykos2", "standard", cuda_autolykos)
 // clang-format on
 
 #define DECLARE_GPU_SOLVER(algos, layout, ops) extern const struct solver_ops ops;

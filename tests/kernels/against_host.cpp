@@ -40,13 +40,19 @@ std::vector<Found> run(const solver_ops &ops, const device &device, const std::v
     error error;
     solver *solver = ops.create(&setup, &error);
     ck_assert_msg(solver, "%s", error.text);
-    if (ops.retarget && first.algo->period_blocks)
-        ck_assert_msg(ops.retarget(solver, setup.period, &error), "%s", error.text);
 
+    auto begins_period = [&](size_t i) {
+        return ops.retarget && first.algo->period_blocks &&
+               (i == 0 || puzzle_period(&searches[i].puzzle) != puzzle_period(&searches[i - 1].puzzle));
+    };
     std::vector<Found> found;
     for (size_t queued = 0; found.size() < searches.size();) {
-        bool is_lone_last = queued == searches.size() - 1 && found.size() < queued;
-        if (queued < searches.size() && queued - found.size() < solver->depth && !is_lone_last)
+        size_t in_flight = queued - found.size();
+        if (!in_flight && begins_period(queued))
+            ck_assert_msg(ops.retarget(solver, puzzle_period(&searches[queued].puzzle), &error), "%s",
+                          error.text);
+        if (!in_flight ||
+            (queued + 1 < searches.size() && in_flight < solver->depth && !begins_period(queued)))
             ck_assert_msg(ops.queue(solver, &searches[queued++], &error), "%s", error.text);
         else
             found.push_back(collect(ops, solver, searches[found.size()]));
