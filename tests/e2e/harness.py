@@ -64,9 +64,10 @@ class Adit:
 
     def __init__(self, *arguments, program=ADIT, env=None, **options):
         self.lines = []
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
+                   "stderr": subprocess.STDOUT} | options
         self.process = subprocess.Popen([program, *map(str, arguments)], env=environment(env),
-                                        stdin=subprocess.DEVNULL, errors="replace", **options)
+                                        errors="replace", **options)
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
 
