@@ -29,8 +29,8 @@ bool cards_are_tuned(const struct config *config);
 const char *card_setting_name(enum card_setting setting);
 
 // Checks the rules against all the rig's GPUs, chosen or not. It fails for a list of the wrong length, for
-// two values that claim one card, and for a section that matches no card. That last is only a warning where
-// the config is plainly shared between rigs: the section names no card by number, and every card has a
-// section. `warning` gets an empty text if there is none.
+// two values that claim one card, and for a section that matches no card. That last is only a warning if the
+// section names no card by number, and either every card has a section, as in a config that a farm shares, or
+// a card has dropped out. `warning` gets an empty text if there is none.
 bool cards_check(const struct config *config, const struct device *gpus, size_t count,
                  char warning[WARNING_SIZE], struct error *error);

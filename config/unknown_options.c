@@ -18,8 +18,7 @@ static const struct {
 } advised[] = {
     {"powerlimit gpuclock memclock gpuoffset memoffset core-clock memory-clock mem-clock fanspeed fan-speed",
      "miners mean different things by this name, and the wrong meaning can harm a card; adit has "
-     "--power-limit, "
-     "--lock-core-clock, --lock-memory-clock, --core-offset, --memory-offset and --fan"},
+     "--power-limit, --lock-core-clock, --lock-memory-clock, --core-offset, --memory-offset and --fan"},
     {"tfan cv lock-cv pstate mt", "adit sets no voltage, P-state, memory timing or fan curve; remove it"},
     {"no-oc-reset", "adit always restores the cards when it stops; `adit tune apply` sets them for good"},
     {"tmode", "adit has --temp-stop for the core and --memory-temp-stop for the memory"},

@@ -1,6 +1,6 @@
 // `adit tune apply` sets the cards' power limits, clocks and fans, and `adit tune reset` restores them. It
-// runs as root, so it reads nothing that the miner's user can write: not the state folder, and no such config
-// file.
+// runs as root, so it reads nothing that the miner's user can write: neither that user's state folder, nor a
+// config file that is open to it.
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
