@@ -92,7 +92,7 @@ static const struct option_spec options[] = {
      .help = "the most memory to take on each card"},
     {"max-shared-memory", 0, "KIB", NULL, SOLVERS, NUMBER(max_shared_memory_kib, 1, 1 << 14),
      .help = "the most shared memory for one block"},
-    {"gpu-timeout", 0, "S", NULL, WORKERS | TUNE, SECONDS(gpu_timeout), .fallback = "60",
+    {"gpu-timeout", 0, "S", NULL, SOLVERS | DEVICES | DAGSIM | TUNE, SECONDS(gpu_timeout), .fallback = "60",
      .help = "seconds without finished work that make a hang"},
     {"state-dir", 0, "DIR", NULL, MINE | DEVICES, IS_PATH, SETS(read_text, state_dir),
      .help = "where the cards' faults are remembered"},

@@ -218,6 +218,8 @@ START_TEST(each_command_gets_what_it_needs)
     ck_assert_str_eq(accepted("shallenge x")->stratum.algo->name, "shallenge");
     refused("shallenge a/b", "1 to 32 of a-z");
     refused("shallenge", "needs a name");
+    ck_assert(accepted("selftest --gpu-timeout 600")->gpu_timeout == 600);
+    ck_assert(accepted("solve -a scrypt --header 00 --nonce 00 --gpu-timeout 600")->gpu_timeout == 600);
     ck_assert_ptr_null(accepted("demo")->stratum.algo);
     ck_assert(accepted("bench --nonsense -c missing --help")->help && accepted("--version")->version);
     ck_assert(accepted("help verify")->command == COMMAND_VERIFY);
