@@ -9,7 +9,7 @@ static void check_first_bits(const struct puzzle *puzzle, const json_t *entry)
     struct search search = {.puzzle = *puzzle, .count = 1, .target = hash_from_hex(text_at(entry, "hash"))};
     uint32_t first_bits = load_be32(search.target.bytes);
     ck_assert_msg(hits_of(&search) == 1, "%s", text_at(entry, "source"));
-    store_be32(search.target.bytes, first_bits - 1);
+    store_be64(search.target.bytes, (uint64_t)(first_bits - 1) << 32);
     ck_assert_msg(!first_bits || hits_of(&search) == 0, "%s", text_at(entry, "source"));
 }
 
