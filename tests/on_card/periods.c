@@ -4,7 +4,7 @@
 
 #include "tests/on_card/card_case.h"
 
-enum { PERIODS = 2000, SETTLING_PERIODS = 50, NONCES = 1024, GROWTH_MAX = 4 * MIB };
+enum { PERIODS = 2000, SETTLING_PERIODS = 50, PERIODS_A_REPORT = 250, NONCES = 1024, GROWTH_MAX = 4 * MIB };
 
 int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 
@@ -35,6 +35,8 @@ START_TEST(memory_stays_flat)
         await_compiled(&search.puzzle);
         if (period == SETTLING_PERIODS)
             first = usage_after(period);
+        else if (period % PERIODS_A_REPORT == 0)
+            usage_after(period);
         hits += hits_of(&search);
     }
     struct usage last = usage_after(PERIODS);
