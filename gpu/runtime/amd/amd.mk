@@ -47,12 +47,13 @@ endef
 $(foreach chip,$(AMD_CHIPS),$(eval $(call AMD_CODE_RULE,$(chip))))
 .SECONDARY: $(foreach chip,$(AMD_CHIPS),$(AMD_SOURCES:%=$(BUILD)/obj/amd/%.$(chip).elf))
 
-# The file's host code, with all chips' machine code inside it. kernels.cpp describes the format.
+# The file's host code, with all chips' machine code inside it. kernels.cpp describes the format. Each object gets
+# a symbol that is named after its cuid, so no two may have the same.
 $(BUILD)/obj/amd/%.cu.o: %.cu $(foreach chip,$(AMD_CHIPS),$(BUILD)/obj/amd/%.cu.$(chip).elf) $(BUILD)/amd-chips
 	@for chip in $(AMD_CHIPS); do code=$(@:.o=).$$chip.elf; echo $$chip $$(wc -c <$$code); cat $$code; done >$@.code
 	@echo >>$@.code
 	@$(AMD_CLANG) $(HIP_FLAGS) -O1 $(HARDENING) --offload-host-only -fno-hip-new-launch-api \
-		-Xclang -fcuda-include-gpubinary -Xclang $@.code -c -o $@ $<
+		-Xclang -cuid=$* -Xclang -fcuda-include-gpubinary -Xclang $@.code -c -o $@ $<
 
 $(BUILD)/obj/amd/%.cpp.o: %.cpp $(BUILD)/c-flags | $(BUILD)/version.h
 	@mkdir -p $(@D)
