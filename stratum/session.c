@@ -1,6 +1,7 @@
 #include "stratum/session.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,12 +25,15 @@ static void notify(const struct session *session, enum notice_level level, const
     session->setup.notice(session->setup.context, level, text, may_flood);
 }
 
-static void end(struct session *session, enum ending ending, const char *reason)
+PRINTF_LIKE(3) static void end(struct session *session, enum ending ending, const char *format, ...)
 {
     if (session->ending)
         return;
     session->ending = ending;
-    fail(&session->reason, "%s", reason);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(session->reason.text, sizeof session->reason.text, format, arguments);
+    va_end(arguments);
     pending_withdraw(&session->pending, NULL);
     session->setup.changed(session->setup.context);
 }
@@ -59,30 +63,34 @@ static void abandon_oldest_share(struct session *session, const char *reason)
         settle(session, &share, OUTCOME_UNANSWERED, reason);
 }
 
+static void advise_on_algorithm(const struct puzzle *puzzle, char *advice, size_t size)
+{
+    const struct algo *algo = puzzle->algo;
+    if (algo->protocol == PROTOCOL_ETHEREUM) {
+        const struct algo *other = algo_find(algo == algo_find("ethash") ? "etchash" : "ethash");
+        snprintf(advice, size, "; it probably mines %s, not %s: try -a %s", other->title, algo->title,
+                 other->name);
+    } else if (algo->protocol == PROTOCOL_ZCASH) {
+        snprintf(
+            advice, size,
+            "; it probably wants another personalisation than %s, or another algorithm: check --pers and "
+            "--algo",
+            puzzle->personal);
+    } else {
+        snprintf(advice, size, "; it probably mines another algorithm than %s: check --algo", algo->title);
+    }
+}
+
 // The algorithm is in doubt only where the pool has never accepted a share, and its words fit a wrong hash.
 static void end_for_rejects(struct session *session, const struct puzzle *puzzle, const char *said)
 {
-    const struct algo *algo = puzzle->algo;
-    struct error reason;
-    fail(&reason, "the pool refused %d shares in a row that passed adit's own check", REJECT_RUN_MAX);
+    char quote[256] = "", advice[256] = "";
     if (*said)
-        fail(&reason, "%s, the last with \"%.200s\"", reason.text, said);
-    bool blames_algo =
-        !session->accepted && !session->setup.has_accepted && session->wrong_hashes > REJECT_RUN_MAX / 2;
-    if (blames_algo && algo->protocol == PROTOCOL_ETHEREUM) {
-        const struct algo *other = algo_find(algo == algo_find("ethash") ? "etchash" : "ethash");
-        fail(&reason, "%s; it probably mines %s, not %s: try -a %s", reason.text, other->title, algo->title,
-             other->name);
-    } else if (blames_algo && algo->protocol == PROTOCOL_ZCASH) {
-        fail(&reason,
-             "%s; it probably wants another personalisation than %s, or another algorithm: check --pers and "
-             "--algo",
-             reason.text, puzzle->personal);
-    } else if (blames_algo) {
-        fail(&reason, "%s; it probably mines another algorithm than %s: check --algo", reason.text,
-             algo->title);
-    }
-    end(session, ENDING_REJECTS, reason.text);
+        snprintf(quote, sizeof quote, ", the last with \"%.200s\"", said);
+    if (!session->accepted && !session->setup.has_accepted && session->wrong_hashes > REJECT_RUN_MAX / 2)
+        advise_on_algorithm(puzzle, advice, sizeof advice);
+    end(session, ENDING_REJECTS, "the pool refused %d shares in a row that passed adit's own check%s%s",
+        REJECT_RUN_MAX, quote, advice);
 }
 
 static void take_answer(struct session *session, const struct event *event, const char *said)
@@ -125,7 +133,7 @@ static void take_redirect(struct session *session, const struct event *event)
     if (follows) {
         session->redirect = to;
         session->redirect_wait = event->wait;
-        end(session, ENDING_REDIRECTED, line);
+        end(session, ENDING_REDIRECTED, "%s", line);
     } else {
         notify(session, NOTICE_WARNING, line, true);
     }
@@ -174,10 +182,8 @@ static void note_change(struct session *session, double now)
 static void end_for_refusal(struct session *session, enum ending ending, enum refusal refusal,
                             const char *said)
 {
-    struct error reason;
-    fail(&reason, "%s%s", ending == ENDING_REFUSED ? "the login was refused: " : "", said);
     session->refusal = refusal;
-    end(session, ending, reason.text);
+    end(session, ending, "%s%s", ending == ENDING_REFUSED ? "the login was refused: " : "", said);
 }
 
 // Every text of a pool passes through here, and loses the login's secrets.
@@ -242,7 +248,7 @@ static void on_event(void *context, const struct event *event)
         end_for_refusal(session, ENDING_FAILED, event->refusal, said);
         break;
     case EVENT_LACKS_PERSONAL:
-        end(session, ENDING_LACKS_PERSONAL, said);
+        end(session, ENDING_LACKS_PERSONAL, "%s", said);
         break;
     }
 }
@@ -266,7 +272,7 @@ static void on_line(void *context, const char *line, size_t size)
 
 static void on_failed(void *context, const char *reason)
 {
-    end(context, ENDING_LOST, reason);
+    end(context, ENDING_LOST, "%s", reason);
 }
 
 struct session *session_open(const struct session_setup *setup)
@@ -314,11 +320,8 @@ bool session_submit(struct session *session, const struct share *share)
 
 void session_refuse_job(struct session *session, const struct job *job, const char *reason)
 {
-    if (!pending_has_job(&session->pending, job))
-        return;
-    struct error error;
-    fail(&error, "its job cannot be mined here: %s", reason);
-    end(session, ENDING_UNUSABLE, error.text);
+    if (pending_has_job(&session->pending, job))
+        end(session, ENDING_UNUSABLE, "its job cannot be mined here: %s", reason);
 }
 
 void session_report_rate(struct session *session, double hashes_a_second)
@@ -334,14 +337,13 @@ static void check_login(struct session *session, double now)
         timeout = fmin(timeout, GUESS_SECONDS);
     if (now < session->progress_at + timeout)
         return;
-    struct error reason;
-    fail(&reason, "the login had no answer within %g s", timeout);
+    char advice[256] = "";
     if (session->heard_at && !session->recognised)
-        fail(&reason, "%s, and what came was not %s: check the port and --algo", reason.text,
-             session->state->dialect->name);
+        snprintf(advice, sizeof advice, ", and what came was not %s: check the port and --algo",
+                 session->state->dialect->name);
     else if (!session->heard_at && !session->setup.tls && !session->setup.has_logged_in)
-        fail(&reason, "%s; if that goes on, " TLS_ON_ADVICE, reason.text);
-    end(session, ENDING_FAILED, reason.text);
+        snprintf(advice, sizeof advice, "; if that goes on, " TLS_ON_ADVICE);
+    end(session, ENDING_FAILED, "the login had no answer within %g s%s", timeout, advice);
 }
 
 // A pool that still talks may lose an answer now and then. One that has said nothing since is gone.
@@ -350,10 +352,8 @@ static void check_shares(struct session *session, double now)
     const struct pending *pending = &session->pending;
     double timeout = session->state->settings->submit_timeout;
     while (pending->share_count > 0 && now >= pending->shares[0].sent_at + timeout) {
-        struct error reason;
-        fail(&reason, "shares had no answer within %g s", timeout);
         if (++session->unanswered_run >= UNANSWERED_RUN_MAX || session->heard_at < pending->shares[0].sent_at)
-            end(session, ENDING_UNANSWERED, reason.text);
+            end(session, ENDING_UNANSWERED, "shares had no answer within %g s", timeout);
         abandon_oldest_share(session, "the pool did not answer in time");
     }
 }
@@ -361,12 +361,9 @@ static void check_shares(struct session *session, double now)
 static void check_jobs(struct session *session, double now)
 {
     double timeout = session->state->settings->job_timeout;
-    if (now < session->progress_at + timeout)
-        return;
-    struct error reason;
-    fail(&reason, "no job that can be mined came for %g s%s", timeout,
-         session->state->held ? ": the pool sent one, but no target for it" : "");
-    end(session, ENDING_FAILED, reason.text);
+    if (now >= session->progress_at + timeout)
+        end(session, ENDING_FAILED, "no job that can be mined came for %g s%s", timeout,
+            session->state->held ? ": the pool sent one, but no target for it" : "");
 }
 
 void session_tick(struct session *session, double now)

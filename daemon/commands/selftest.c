@@ -31,7 +31,7 @@ static bool test_layout(struct searcher *searcher, const struct algo *algo, stru
     struct error error;
     bool prepared = searcher_prepare(searcher, &search.puzzle, &error);
     bool answered = prepared && known_answer_test(searcher, &answer, &error);
-    searcher->setup.algo = algo; // a refusal by size comes before the searcher takes it
+    searcher->setup.algo = algo; // for print_result; searcher_prepare does not set it if nothing fits
     searcher_drop_solver(searcher);
     if (!prepared && (error.kind == ERROR_NO_ROOM || error.kind == ERROR_UNSUPPORTED)) {
         print_result(&searcher->setup, "skipped", error.text);

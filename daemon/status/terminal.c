@@ -291,7 +291,7 @@ static void add_total_row(struct table *table, const json_t *rigs, size_t place)
 void terminal_print_farm(const json_t *rigs, FILE *out)
 {
     struct table table = {.alignments = "lllrrrrrrrl"};
-    TABLE_ROW(&table, "RIG", "ADDRESS", "MINES", "CARDS", "RATE", "HOTTEST", "POWER", "ACCEPTED", "LOST",
+    TABLE_ROW(&table, "RIG", "ADDRESS", "MINES", "CARDS", "RATE", "HOTTEST", "POWER", "ACCEPTED", "FAILED",
               "UP", "STATE");
     for (size_t i = 0; i < json_array_size(rigs); i++)
         add_rig_row(&table, json_array_get(rigs, i));

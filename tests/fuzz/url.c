@@ -1,4 +1,4 @@
-// Whatever URL is accepted has an address that reads back the same, and no password outlasts its blotting.
+// The address of an accepted URL must read back the same, and hiding its password must leave none of it.
 #include "config/url.h"
 
 #include <stdlib.h>

@@ -48,6 +48,9 @@ HEIGHT_PICKS_ALGORITHM = {"testnet-forks", "fork-crossing"}
 HEIGHT_MEANS_BEAMHASH3 = {"no-height", "no-fork-heights"}
 REPLAY = [f"--param=input={bytes(range(32)).hex()}", "--param=nonceprefix=000000000000"]
 REPLAY += ["--work=1", "--shares=8", "--job-seconds=3"]
+DEFAULT_ALGOS = ["replay", "equihash96_5", "sha256d", "etchash", *KAWPOW, "autolykos2"]
+# FiroPoW and MeowPow share KawPow's dialect, so by default they play only what their own rules decide.
+QUIRKS_OF_KAWPOW_VARIANTS = {"period-change", "epoch-change"}
 BEYOND_REPLAY = {"no-prefix", "odd-prefix", "fork-crossing", "difficulty-change", "repeat-job", "pool-codes"}
 
 
@@ -131,6 +134,8 @@ def plan(options: argparse.Namespace) -> list[Run]:
                 every = quirk_runs(options, Solver("beamhash3"), protocol)
                 runs += [Run(run.solver, quirk=run.quirk, tls=run.tls, replayed=True)
                          for run in every if run.quirk not in BEYOND_REPLAY]
+            elif options.mode == "quirks" and options.algos is DEFAULT_ALGOS and solver.algo in KAWPOW[1:]:
+                runs += [Run(solver, quirk=quirk) for quirk in sorted(QUIRKS_OF_KAWPOW_VARIANTS)]
             elif options.mode == "quirks":
                 runs += quirk_runs(options, solver, protocol)
             else:
@@ -222,7 +227,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
     add("mode", choices=("quirks", "shares"))
-    add("algos", nargs="*", default=["replay", "equihash96_5", "sha256d", "etchash", "kawpow", "autolykos2"])
+    add("algos", nargs="*", default=DEFAULT_ALGOS)
     add("--adit", default=f"{build}/adit")
     add("--judge", type=Path, default=shared / "judge", help="the folder of pool.py")
     add("--devices", default="cpu:1")
