@@ -91,16 +91,16 @@ static bool add_temperature_range(struct config *config, struct card_rule *rule,
 static bool add_item(struct config *config, const struct option_spec *option, struct card_rule rule,
                      const char *item, struct error *error)
 {
+    if (option->setting == CARD_TEMP_STOP && strchr(item, '['))
+        return add_temperature_range(config, &rule, item, error);
+    bool is_read = true;
     if (is_one_of(item, "* _"))
         rule.skipped = true;
-    else if (option->setting == CARD_TEMP_STOP && strchr(item, '['))
-        return add_temperature_range(config, &rule, item, error);
-    else if (option->setting != CARD_LAYOUT && !read_card_number(option, item, &rule.number, error))
-        return false;
-    else if (option->setting == CARD_LAYOUT && !is_one_of(item, "auto") &&
-             !text_copy(rule.layout, sizeof rule.layout, item, error))
-        return false;
-    return add_rule(config, &rule, error);
+    else if (option->setting != CARD_LAYOUT)
+        is_read = read_card_number(option, item, &rule.number, error);
+    else if (!is_one_of(item, "auto"))
+        is_read = text_copy(rule.layout, sizeof rule.layout, item, error);
+    return is_read && add_rule(config, &rule, error);
 }
 
 // Cuts `text` in place at commas, and at spaces that stand before a number or a *.
@@ -176,7 +176,7 @@ static bool add_entry(struct draft *draft, const struct entry *entry, char *valu
     snprintf(rule.place, sizeof rule.place, "%s",
              entry->place + length - LESSER(length, sizeof rule.place - 1));
 
-    char *items[DEVICE_CHOICES_MAX];
+    char *items[DEVICE_CHOICES_MAX] = {value};
     size_t count;
     if (!split_list(entry->option, value, items, &count, error))
         return false;

@@ -8,7 +8,7 @@
 enum { COOLING_DEGREES = 10 };
 
 #define FOR_EACH_RULE(rule, config)                                                                          \
-    for (const struct card_rule *rule = (config)->card_rules;                                                \
+    for (const struct card_rule *(rule) = (config)->card_rules;                                              \
          (rule) < (config)->card_rules + (config)->card_rule_count; (rule)++)
 
 // The higher, the fewer cards the choice names. "GTX 1060 3GB" is narrower than "GTX 1060", and 8G than 8G+.

@@ -35,7 +35,8 @@ struct draft {
 };
 
 #define FOR_EACH_ENTRY(entry, draft)                                                                         \
-    for (const struct entry *entry = (draft)->entries; (entry) < (draft)->entries + (draft)->count; (entry)++)
+    for (const struct entry *(entry) = (draft)->entries; (entry) < (draft)->entries + (draft)->count;        \
+         (entry)++)
 
 void draft_begin_pool(struct draft *draft, int source, const char *place);
 

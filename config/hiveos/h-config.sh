@@ -36,9 +36,9 @@ adit_drop_comments() {
 
 # Hive's statistics come from the status endpoint, so it stays on even if the extra arguments turn it off.
 adit_keep_endpoint() {
-    local flags
-    mapfile -t -d '' flags <"$CUSTOM_CONFIG_FILENAME.flags"
-    if "$(dirname "${BASH_SOURCE[0]}")/adit" check-config --config "$CUSTOM_CONFIG_FILENAME" "${flags[@]}" \
+    local words
+    mapfile -t -d '' words <"$CUSTOM_CONFIG_FILENAME.flags"
+    if "$(dirname "${BASH_SOURCE[0]}")/adit" check-config --config "$CUSTOM_CONFIG_FILENAME" "${words[@]}" \
         2>/dev/null </dev/null | grep -x 'api = off' >/dev/null; then
         printf '%s\0' --api on >>"$CUSTOM_CONFIG_FILENAME.flags"
     fi

@@ -111,7 +111,7 @@ void tuning_plan_run(struct tuning_plan *plan)
     const size_t size = DEVICES_MAX * sizeof(struct outcome);
     struct outcome *outcomes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     must(outcomes == MAP_FAILED ? NULL : outcomes);
-    pid_t children[DEVICES_MAX];
+    pid_t children[DEVICES_MAX] = {0};
     for (size_t i = 0; i < plan->count; i++)
         children[i] = start_step(&plan->steps[i], &outcomes[i]);
 
