@@ -17,6 +17,7 @@ enum {
     NOTES_MAX = 16,           // log lines of one build
     EXIT_SECONDS = 10,        // the driver needs a second or two to take back a large card's memory
     KILL_SECONDS_LEAST = 3,   // before a killed child counts as stuck
+    ASK_AHEAD_LAUNCHES = 3, // with so many in flight, the child can wait for the oldest and not idle the card
 };
 
 // Long enough for the searches in flight, and short enough for the deadline of a stop.
@@ -130,13 +131,10 @@ static bool take_failure(struct proxy *proxy, const struct wait *wait, struct er
     return false;
 }
 
-// Sends the request, and waits until the reply that is wanted lies in `proxy->reply`.
-static bool ask(struct proxy *proxy, const struct request *request, int descriptor, struct wait *wait,
-                struct error *error)
+// Waits until the reply that is wanted lies in `proxy->reply`.
+static bool receive(struct proxy *proxy, struct wait *wait, struct error *error)
 {
     const struct reply *reply = &proxy->reply;
-    if (!send_request(proxy, request, descriptor, error))
-        return false;
     while (keep_waiting(proxy, wait, error)) {
         enum receipt receipt = reply_receive(proxy->child.socket, &proxy->reply, POLL_MILLISECONDS);
         if (receipt == RECEIVED_NOTHING)
@@ -155,6 +153,12 @@ static bool ask(struct proxy *proxy, const struct request *request, int descript
             wait->last_sign = wait_clock_read(&wait->clock);
     }
     return false;
+}
+
+static bool ask(struct proxy *proxy, const struct request *request, int descriptor, struct wait *wait,
+                struct error *error)
+{
+    return send_request(proxy, request, descriptor, error) && receive(proxy, wait, error);
 }
 
 bool proxy_check_idle(struct proxy *proxy, struct error *error)
@@ -271,21 +275,43 @@ static bool retarget(struct solver *solver, uint64_t period, struct error *error
 // There is no reply to wait for, so the card has its next search as early as it would in one process.
 static bool queue(struct solver *solver, const struct search *search, struct error *error)
 {
+    struct proxy *proxy = (struct proxy *)solver;
     struct request request = {.kind = REQUEST_QUEUE, .search = *search};
     request.search.puzzle.algo = NULL;
     request.search.puzzle.dataset = NULL;
-    return send_request((struct proxy *)solver, &request, -1, error);
+    proxy->in_flight++;
+    return send_request(proxy, &request, -1, error);
+}
+
+static bool receive_found(struct proxy *proxy, struct wait *wait, struct error *error)
+{
+    *wait = (struct wait){.wanted = REPLY_FOUND, .is_long_work = !is_gpu(proxy), .patience = proxy->timeout};
+    proxy->has_asked = false;
+    proxy->in_flight--;
+    return receive(proxy, wait, error);
+}
+
+// If this fails, the wait for the reply finds that the child has died or hangs.
+static void ask_for_oldest(struct proxy *proxy)
+{
+    if (!proxy->has_asked)
+        request_send(proxy->child.socket, &(struct request){.kind = REQUEST_COLLECT}, -1);
+    proxy->has_asked = true;
 }
 
 // The child collects only when asked. If it did so unasked, it would be asleep in the driver just when the
-// next search must be queued.
+// next search must be queued. Where the queue is deep enough, the next results are asked for now, so that
+// they lie in the socket when the worker comes for them, and it need not sleep and wake once more.
 static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
     struct proxy *proxy = (struct proxy *)solver;
     const struct reply *reply = &proxy->reply;
-    struct wait wait = {.wanted = REPLY_FOUND, .is_long_work = !is_gpu(proxy), .patience = proxy->timeout};
-    if (!ask(proxy, &(struct request){.kind = REQUEST_COLLECT}, -1, &wait, error))
+    struct wait wait;
+    ask_for_oldest(proxy);
+    if (!receive_found(proxy, &wait, error))
         return false;
+    if (is_gpu(proxy) && proxy->in_flight >= ASK_AHEAD_LAUNCHES + (unsigned)solver->overlaps)
+        ask_for_oldest(proxy);
     if (reply->found.word_count != reply->found.count * proxy->setup->algo->candidate_words)
         return fail_for_nonsense(proxy, error);
     *candidates = (struct candidates){.words = reply->found.words,
@@ -304,8 +330,12 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
 static void destroy(struct solver *solver)
 {
     struct proxy *proxy = (struct proxy *)solver;
+    if (proxy_is_open(proxy) && proxy->has_asked) // or the next request would get this reply
+        receive_found(proxy, &(struct wait){0}, &(struct error){0});
     if (proxy_is_open(proxy))
         request_send(proxy->child.socket, &(struct request){.kind = REQUEST_DESTROY}, -1);
+    proxy->in_flight = 0;
+    proxy->has_asked = false;
 }
 
 static const struct solver_ops proxy_ops = {

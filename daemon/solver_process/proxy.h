@@ -28,6 +28,8 @@ struct proxy {
     const atomic_bool *interrupted;
     struct child child;
     enum opening opening;
+    unsigned in_flight; // searches
+    bool has_asked;     // for the results of the oldest
     struct reply reply;
 };
 

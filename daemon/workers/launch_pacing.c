@@ -35,14 +35,15 @@ static double expected_seconds(const struct launch_pacing *pacing, unsigned sear
     return seconds_a_nonce * fmin((double)nonces, searches * largest);
 }
 
-// With two, the worker wakes to queue a search, and again when the running one ends. With three, the one wake
-// does both: it collects the search before the running one. Searches shorter than the lead need a long queue.
+// With two, the worker wakes to queue a search, and again when the running one ends. With four, it wakes
+// once: it queues a search, and takes results that the solver process sent after the wake before. Searches
+// shorter than the lead need a long queue.
 unsigned pacing_depth(const struct launch_pacing *pacing)
 {
     double seconds = expected_seconds(pacing, 1, UINT32_MAX);
     if (seconds == 0 || seconds >= long_search_seconds)
         return 2;
-    return seconds > pacing->lead ? 3 : SOLVER_DEPTH_MAX;
+    return seconds > pacing->lead ? 4 : SOLVER_DEPTH_MAX;
 }
 
 double pacing_due(const struct launch_pacing *pacing, unsigned searches, uint64_t nonces)
