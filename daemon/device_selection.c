@@ -39,11 +39,6 @@ bool devices_list_gpus(const struct config *config, struct device_list *gpus, st
     return any;
 }
 
-static void add_from(struct device_list *list, const struct device_list *gpus, size_t place)
-{
-    device_list_add(list, &gpus->devices[place], gpus->missing[place] ? gpus->reasons[place] : NULL);
-}
-
 // For a card that was named, but is neither there nor remembered.
 static void add_unknown(struct device_list *list, const struct device_choice *choice)
 {
@@ -65,7 +60,7 @@ static bool add_chosen_gpu(struct device_list *list, const struct device_list *g
     size_t matches = 0;
     for (size_t place = 0; place < gpus->count; place++)
         if (device_choice_matches(choice, &gpus->devices[place]) && matches++ == 0)
-            add_from(list, gpus, place);
+            device_list_copy(list, gpus, place);
     if (!matches)
         add_unknown(list, choice);
     return matches <= 1 ||
@@ -89,7 +84,7 @@ static void add_group(struct device_list *list, const struct device_list *gpus,
         if (device_choice_matches(choice, &gpus->devices[place])) {
             matches++;
             if (!is_listed(list, &gpus->devices[place]))
-                add_from(list, gpus, place);
+                device_list_copy(list, gpus, place);
         }
     if (!matches && gpus->count)
         log_warning("--devices: %s matches no card of this rig", choice->id);
@@ -104,7 +99,7 @@ static void add_every_gpu(struct device_list *list, const struct device_list *gp
         has_card |= !gpus->devices[place].is_integrated;
     for (size_t place = 0; place < gpus->count; place++)
         if (!has_card || !gpus->devices[place].is_integrated)
-            add_from(list, gpus, place);
+            device_list_copy(list, gpus, place);
 }
 
 static void number_repeats(struct device_list *list)
