@@ -56,7 +56,7 @@ class Recovery(RigCase):
         self.assertRegex(adit.log, "(?s)total: [^\n]*gpu0 benched for.*has sat out its time.*share accepted")
 
     def test_each_kind_of_failure_is_a_strike_and_the_card_returns_through_its_test(self):
-        causes = {"hang once": "it hangs", "babble once": "sent nonsense", "crawl": "slowed down to",
+        causes = {"hang once": "it hangs", "babble once": "sent nonsense", "slow": "slowed down to",
                   "good": r"died of signal 9"}
         self.set_gpus(*["good"] * len(causes))
         adit = self.mine(self.pool(), "--gpu-timeout", 2, "--layout", "lean", "-v")

@@ -71,7 +71,7 @@ class WrongResults(RigCase):
         self.assertNotIn("epoch 1", adit.log)
 
     def test_a_card_far_below_its_twin_is_named_until_it_catches_up(self):
-        self.set_gpus("good", "good", "crawl")
+        self.set_gpus("good", "good", "slow")
         adit = self.mine(self.pool(), "--gpu-timeout", 2, "--layout", "lean")
         adit.wait_for(r"warning: gpu2 .* is slow: it runs at \d+% of the speed of gpu[01]")
         self.wait_for_more(adit, r"gpu2: [\d.]+ sol/s.*; it runs at")

@@ -10,7 +10,7 @@
 #include "gpu/base/clock.h"
 #include "tests/standins/standins.h"
 
-enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, CRAWL_MILLISECONDS = 500, SLOW_DISK_MILLISECONDS = 2000 };
+enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, SLOW_MILLISECONDS = 500, SLOW_DISK_MILLISECONDS = 2000 };
 enum { SHARED_BYTES = 96 * 1024 };
 
 #define UUID_FORMAT "GPU-%08x-0000-0000-0000-000000000000"
@@ -224,7 +224,7 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
 {
     struct fake *self = (struct fake *)solver;
     double began = clock_now();
-    uv_sleep(behaves(self->ordinal, "crawl") ? CRAWL_MILLISECONDS : SEARCH_MILLISECONDS);
+    uv_sleep(behaves(self->ordinal, "slow") ? SLOW_MILLISECONDS : SEARCH_MILLISECONDS);
     if (behaves(self->ordinal, "hang"))
         block_for_ever();
     if (behaves(self->ordinal, "hold"))

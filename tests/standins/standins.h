@@ -23,7 +23,7 @@
 //     corrupt  finds its DAG wrong as it builds a solver
 //     babble   sends the daemon nonsense
 //     hold     makes the file N.held, and finishes its search only once its process has been sent SIGTERM
-//     crawl    takes half a second for each search
+//     slow    takes half a second for each search
 //     fail     reports an illegal address, which spoils everything else in its process at once
 //     brittle  fails straight after its second search with a result; the first is its known-answer test
 //     lie      adds a false result to each search
