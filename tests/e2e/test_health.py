@@ -67,7 +67,7 @@ class WrongResults(RigCase):
         adit = self.mine(first, "-o", backup.url, "--max-memory", 1044, algo="ethash")
         adit.wait_for(f"pool {first.address}: .*found 1044 MiB allowed; Ethash needs")
         adit.wait_for(f"pool {backup.address}: logged in")
-        self.wait_for_more(adit, "gpu0: (preparing|ready for Ethash)")
+        adit.wait_for("gpu0: share accepted")
         self.assertNotIn("epoch 1", adit.log)
 
     def test_a_card_far_below_its_twin_is_named_until_it_catches_up(self):
