@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "stratum/backoff.h"
 #include "stratum/dialect_cache.h"
@@ -252,12 +253,41 @@ static void pool_destroy(struct pool *pool)
     free(pool);
 }
 
+// Returns a new reference, or NULL where no pool of the list names this CA file.
+static SSL_CTX *share_tls_context(struct pool *const pools[POOLS_MAX], const char *ca_file)
+{
+    for (size_t i = 0; i < POOLS_MAX && pools[i]; i++)
+        if (pools[i]->tls && strcmp(pools[i]->settings.tls.ca_file, ca_file) == 0) {
+            SSL_CTX_up_ref(pools[i]->tls);
+            return pools[i]->tls;
+        }
+    return NULL;
+}
+
+// A CA file that is a pipe, such as /dev/stdin, can be read only once, so all pools that name it share one
+// context, across reloads too. A reload opens no new pipe, since that could block the loop for ever.
+static SSL_CTX *tls_context_for(const struct failover *failover, struct pool *const created[POOLS_MAX],
+                                const struct tls_settings *tls, struct error *error)
+{
+    struct stat file;
+    if (stat(tls->ca_file, &file) != 0 || !S_ISFIFO(file.st_mode))
+        return tls_context_create(tls, error);
+    SSL_CTX *context = share_tls_context(created, tls->ca_file);
+    if (context || (context = share_tls_context(failover->pools, tls->ca_file)))
+        return context;
+    if (!failover->pools[0])
+        return tls_context_create(tls, error);
+    fail(error, "--tls-ca %.500s is a pipe, which adit reads only at its start; give a file", tls->ca_file);
+    return NULL;
+}
+
+// `created` has the pools of these settings that come before `index`.
 static struct pool *pool_create(struct failover *failover, const struct stratum_settings *settings,
-                                size_t index, struct error *error)
+                                struct pool *const created[POOLS_MAX], size_t index, struct error *error)
 {
     const struct pool_settings *own = &settings->pools[index];
     SSL_CTX *tls = NULL;
-    if (own->tls.enabled && !(tls = tls_context_create(&own->tls, error)))
+    if (own->tls.enabled && !(tls = tls_context_for(failover, created, &own->tls, error)))
         return NULL;
     struct pool *pool = must(malloc(sizeof *pool));
     *pool = (struct pool){.failover = failover, .settings = *own, .tls = tls};
@@ -291,7 +321,7 @@ bool failover_reconfigure(struct failover *failover, const struct stratum_settin
         return fail(error, "%s has no pools", settings->algo->title);
     struct pool *pools[POOLS_MAX] = {0}, *old[POOLS_MAX];
     for (size_t i = 0; i < settings->pool_count; i++)
-        if (!(pools[i] = pool_create(failover, settings, i, error))) {
+        if (!(pools[i] = pool_create(failover, settings, pools, i, error))) {
             while (i-- > 0)
                 pool_destroy(pools[i]);
             return false;

@@ -51,6 +51,12 @@ class ReloadCommand(RigCase):
         self.assertRaises(ConnectionRefusedError, socket.create_connection, ("127.0.0.1", port))
         self.wait_for_wallets("old")
 
+    def test_a_new_pipe_of_certificates_is_refused_and_not_waited_for(self):
+        os.mkfifo(self.home / "pipe")
+        replace(self.file, self.settings("new", "devices = 0\ntls-ca = pipe").replace("tcp", "ssl"))
+        self.assertIn("is a pipe", self.run_adit(*self.command, status=1).stderr)
+        self.wait_for_wallets("old")
+
     def test_a_caller_during_a_reload_gets_the_outcome_of_the_next(self):
         self.hold_up_the_next_reading()
         self.adit.signal(signal.SIGHUP)

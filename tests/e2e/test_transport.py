@@ -1,4 +1,5 @@
 """TLS and SOCKS5 on real sockets."""
+import os
 import signal
 import time
 
@@ -44,6 +45,19 @@ class Tls(PoolCase):
             adit.wait_for("reloaded")
         self.wait_for_share(adit, pool)
         self.assertEqual((adit.stop(), len(proxy.asked)), (0, 1))
+
+    def test_certificates_from_a_pipe_serve_every_pool_and_reload(self):
+        pool, dead = self.tls_pool(), self.pool(listening=False)
+        reading, writing = os.pipe()
+        os.write(writing, pool.certificate.read_bytes())
+        os.close(writing)
+        adit = self.mine("--tls-ca", f"/dev/fd/{reading}", "-o", f"stratum+ssl://{dead.address}",
+                         "-o", pool.url, pass_fds=[reading])
+        os.close(reading)
+        self.wait_for_share(adit, pool)
+        self.run_adit("reload", "--pid", adit.process.pid, status=0)
+        pool.links[0].hang_up()
+        adit.wait_for("logged in", count=2)
 
     def test_a_pin_outranks_a_trusted_chain(self):
         pool = self.tls_pool()
