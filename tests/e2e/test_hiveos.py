@@ -84,7 +84,8 @@ class FlightSheet(HiveCase):
         for name, ours in (("beamhashv3", "beamhash3"), ("equihash 150/5/3", "beamhash2"),
                            ("equihash 150/5", "beamhash1"), ("Equihash 144/5", "equihash144_5"),
                            ("equihash", "equihash200_9"), ("sha256", "sha256d"),
-                           *((same, same) for same in ("etchash", "kawpow", "firopow", "autolykos2"))):
+                           *((same, same) for same in ("etchash", "kawpow", "firopow", "meowpow",
+                                                       "autolykos2"))):
             self.assertTrue(self.configure(ALGO=name, TEMPLATE="w", URL="a:1"))
             self.assertIn(f"algo = {ours}\n",
                           self.run_adit("check-config", "-c", self.package / "hive.conf").stdout)
