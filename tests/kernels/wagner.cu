@@ -61,6 +61,7 @@ struct NarrowCut : SmallNarrow {
 struct NarrowTwoLinks : SmallNarrow {
     static constexpr int n = 120, k = 7, record_bytes[] = {16, 16, 12, 10, 8, 6, 5}, lowest_kept = 2;
     static constexpr int hashing_warps[] = {0, 0, 0, 0, 2, 3, 4};
+    static constexpr int slots = 2560, pairs = 3072; // more would not fit a real card's 48 KiB in recovery
 };
 
 // Like BeamHash I and ZelHash.
