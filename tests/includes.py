@@ -37,7 +37,7 @@ def main() -> int:
     includes: dict[str, set[str]] = {}
     for path in sorted(Path().glob("*/**/*")):
         allowed = next((ALLOWED[folder] for folder in ALLOWED if str(path).startswith(folder)), None)
-        if allowed and path.suffix in (".c", ".h", ".cu", ".cuh"):
+        if allowed and path.suffix in (".c", ".h", ".cpp", ".cu", ".cuh"):
             for header in re.findall(r'^#\s*include "(.*)"', path.read_text(), re.MULTILINE):
                 module, included = str(path.with_suffix("")), str(Path(header).with_suffix(""))
                 includes.setdefault(module, set()).update({included} - {module})

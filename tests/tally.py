@@ -5,6 +5,7 @@ that prints no summary counts as one test, and so does a failure that its summar
 """
 import argparse
 import io
+import math
 import re
 import subprocess
 import sys
@@ -54,10 +55,6 @@ def run(command: str, out: TextIO) -> Counter[str]:
     return counts
 
 
-def run_live(command: str) -> Counter[str]:
-    return run(command, sys.stdout)
-
-
 def run_then_print(command: str) -> Counter[str]:
     out = io.StringIO()
     counts = run(command, out)
@@ -68,11 +65,19 @@ def run_then_print(command: str) -> Counter[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1, help="commands at a time; each then prints as it ends")
+    parser.add_argument("--start-by", type=float, default=math.inf, metavar="UNIX_TIME",
+                        help="after this, commands are left out and count as skipped")
     parser.add_argument("commands", nargs="+")
     options = parser.parse_args()
+
+    def run_if_in_time(command: str) -> Counter[str]:
+        if time.time() > options.start_by:
+            print(f"== left out for lack of time: {command}", flush=True)
+            return Counter(skipped=1)
+        return run_then_print(command) if options.jobs > 1 else run(command, sys.stdout)
+
     with ThreadPoolExecutor(options.jobs) as pool:
-        counts = pool.map(run_then_print if options.jobs > 1 else run_live, options.commands)
-        total = sum(counts, Counter[str]())
+        total = sum(pool.map(run_if_in_time, options.commands), Counter[str]())
     print(FORM.format_map(total))
     return int(total["failed"] > 0)
 

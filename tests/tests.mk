@@ -75,7 +75,8 @@ $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.c.o $(STANDINS) $(BUILD)/core.a
 
 CODE_FOLDERS := config daemon gpu stratum systemd tests .ci
 C_FILES = $(call sources,$(CODE_FOLDERS),*.c)
-FORMATTED_FILES = $(foreach suffix,c h cu cuh,$(call sources,$(CODE_FOLDERS),*.$(suffix)))
+CPP_FILES = $(call sources,$(CODE_FOLDERS),*.cpp)
+FORMATTED_FILES = $(foreach suffix,c h cpp cu cuh,$(call sources,$(CODE_FOLDERS),*.$(suffix)))
 PYTHON_FILES = $(call sources,$(CODE_FOLDERS),*.py)
 SHELL_FILES = $(shell grep -rlIE '^\#!.*/(env )?(ba)?sh|^\# shellcheck shell=' $(wildcard $(CODE_FOLDERS)))
 
@@ -90,10 +91,11 @@ lint:
 		'python3 tests/manual.py' \
 		'shellcheck -x $(SHELL_FILES)' \
 		'flake8 $(PYTHON_FILES)' \
-		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py tests/bench/*.py) $(filter-out tests/%,$(PYTHON_FILES))'
+		'mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tests/*.py tests/bench/*.py tests/kernels/*.py) $(filter-out tests/%,$(PYTHON_FILES))'
 
 # `make tidy/gpu/solver.c` checks one file.
-tidy: $(addprefix tidy/,$(C_FILES))
+tidy: $(addprefix tidy/,$(C_FILES) $(CPP_FILES))
+tidy/%.cpp: LANGUAGE_FLAGS = -std=c++17 -I.
 tidy/%: $(BUILD)/version.h
 	@clang-tidy --quiet $* -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
 

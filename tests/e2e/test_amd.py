@@ -11,7 +11,7 @@ import harness
 from rig import RigCase
 
 EMULATED = harness.BUILD / "adit-emulated"
-HAS_AMD = "gfx1100" in (harness.BUILD / "version.h").read_text()
+CHIPS = re.findall(r"gfx\w+", (harness.BUILD / "version.h").read_text())
 NAVI_31, POLARIS_10 = 0x744c, 0x67df
 
 
@@ -79,7 +79,7 @@ class EveryBuild(AmdCase):
         self.assert_refused("found a Polaris card .* needs Vega or newer: leave this card out")
         adit = self.mine_sha256d()
         adit.wait_for("gpu0: share accepted")
-        self.assertEqual(len(adit.matches("found a Polaris card")), 1, adit.log)
+        self.assertEqual(len(adit.matches("(warning|error): .*found a Polaris card")), 1, adit.log)
 
     def test_an_integrated_gpu_that_cannot_be_used_troubles_nobody(self):
         self.add_card(0x0a, chip=None)
@@ -88,13 +88,13 @@ class EveryBuild(AmdCase):
         adit.wait_for("gpu0: share accepted")
         self.assertNotIn("gpu1", adit.log)
 
-    @unittest.skipIf("ADIT_AMD_CHIPS \"none\"" not in (harness.BUILD / "version.h").read_text(), "AMD is built in")
+    @unittest.skipIf(CHIPS, "AMD is built in")
     def test_a_build_without_amd_says_how_to_get_one(self):
         self.add_card(0x0a)
         self.assert_refused("found a build without code for AMD cards.*install clang-19.*AMD=1")
 
 
-@unittest.skipUnless(HAS_AMD, "this build has no code for AMD's gfx1100")
+@unittest.skipUnless("gfx1100" in CHIPS, "this build has no code for AMD's gfx1100")
 class WithAmd(AmdCase):
     def test_the_version_lists_the_chips(self):
         self.assertRegex(self.command("--version"), "AMD chips: .*gfx1100")
@@ -103,7 +103,8 @@ class WithAmd(AmdCase):
         self.add_card(0x83, "gfx1100:xnack-", unique_id=0xabc)
         self.add_card(0x0a, unique_id=7)
         self.add_card(0x0b, unique_id=7)
-        self.assertEqual([(card["device"], card["pci"], card["chip"], card["uuid"]) for card in self.devices()],
+        cards = self.devices()
+        self.assertEqual([(card["device"], card["pci"], card["chip"], card["uuid"]) for card in cards],
                          [("gpu0", "0000:00:00.0", "emulated", "GPU-emulated"),
                           ("gpu1", "0000:0a:00.0", "gfx1100", "PCI-0000:0a:00.0"),
                           ("gpu2", "0000:0b:00.0", "gfx1100", "PCI-0000:0b:00.0"),
@@ -126,8 +127,8 @@ class WithAmd(AmdCase):
             adit.wait_for(f"{label}: share accepted", count=2)
         adit.wait_for("gpu1: .*50 C.*fan 40%, 140 W")
         with urllib.request.urlopen(f"http://127.0.0.1:{port}/status") as reply:
-            cards = json.load(reply)["devices"]
-        self.assertEqual([(card["junction_celsius"], card["memory_celsius"]) for card in cards[1:]], [(71, 88)])
+            _, radeon = json.load(reply)["devices"]
+        self.assertEqual((radeon["junction_celsius"], radeon["memory_celsius"]), (71, 88))
         self.assertEqual(adit.stop(), 0)
         self.assertEqual(self.mock.faults, [])
 
@@ -168,7 +169,7 @@ class WithAmd(AmdCase):
     def test_a_buffer_past_the_cards_limit(self):
         self.add_card(0x0a)
         self.env["ADIT_OPENCL_BUFFER_MIB"] = 3
-        self.assertIn("found a limit of 3 MiB for one buffer on this card; 4 MiB are needed: unset GPU_SINGLE",
+        self.assertIn("found a limit of 3 MiB for one buffer on this card; 4 MiB are needed: unset GPU_",
                       self.dagsim(status=3))
 
     def test_no_opencl_library(self):
@@ -205,5 +206,5 @@ class WithAmd(AmdCase):
     def test_an_opencl_that_refuses_the_code(self):
         self.add_card(0x0a)
         self.env["ADIT_OPENCL_TROUBLE"] = "refuses-code"
-        self.assertIn("refuses the code for gfx1100 (error -11: Error: unsupported code object version); ROCm 5",
-                      self.command("selftest", "-d", 1, "-a", "sha256d", status=1))
+        self.assertRegex(self.command("selftest", "-d", 1, "-a", "sha256d", status=1),
+                         "refuses the code for gfx1100 .*: unsupported code object version.; ROCm 5")

@@ -6,27 +6,32 @@ EMULATED = harness.BUILD / "adit-emulated"
 
 
 class Kernels(harness.Case):
-    def selftest(self, algo, *arguments, status=0, **card):
+    def assert_passes_selftest(self, algo, **card):
         env = {f"ADIT_EMULATED_{name.upper()}": value for name, value in card.items()}
-        return self.run_adit("selftest", "-d", 0, "-a", algo, *arguments, program=EMULATED, env=env,
-                             status=status).stdout
+        result = self.run_adit("selftest", "-d", 0, "-a", algo, program=EMULATED, env=env)
+        if "KERNELS left this kernel out" in result.stdout:
+            self.skipTest(f"this build leaves out the kernels of {algo}")
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertRegex(result.stdout, r"\n[1-9] passed, 0 failed, 0 skipped")
 
     def test_the_small_known_answers(self):
         for algo in ("equihash96_5", "sha256d", "scrypt", "shallenge"):
             with self.subTest(algo):
-                self.assertRegex(self.selftest(algo, shared_kib=48), r"\n[1-9] passed, 0 failed, 0 skipped")
+                self.assert_passes_selftest(algo, shared_kib=48)
+
+    def test_equihash_200_9(self):
+        self.assert_passes_selftest("equihash200_9", shared_kib=48)
 
     def test_equihash_in_other_orders_and_on_larger_cards(self):
         for seed, kib in ((2, 64), (3, 227)):
             with self.subTest(kib):
-                self.assertIn(" 0 failed, 0 skipped", self.selftest("equihash96_5", seed=seed, shared_kib=kib))
+                self.assert_passes_selftest("equihash96_5", seed=seed, shared_kib=kib)
 
     def test_the_pool_accepts_shares_from_the_kernel(self):
         pool = Pool(work=4096)
         self.addCleanup(pool.close)
         pool.listen()
-        adit = self.start("-a", "sha256d", "-d", 0, "-o", pool.url, "-u", "wallet", "--state-dir", self.folder(),
-                          program=EMULATED)
+        adit = self.start("-a", "sha256d", "-d", 0, "-o", pool.url, "-u", "wallet", program=EMULATED)
         adit.wait_for(r"gpu0.* share accepted", count=3)
         self.assertEqual(adit.stop(), 0)
         self.assertEqual(pool.faults, [])

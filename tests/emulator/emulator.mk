@@ -1,9 +1,9 @@
 # The programs that run the kernels on the CPU. docs/testing.md describes them.
 
-# The files of gpu/kernels and tests/kernels to compile, as in KERNELS="ethash wagner". The solvers of the other
-# files refuse to start.
+# The files of gpu/kernels and tests/kernels to compile, as in KERNELS="ethash wagner", or all but those in
+# WITHOUT_KERNELS. The solvers of the other files refuse to start.
 ALL_KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
-KERNELS ?= $(sort $(ALL_KERNELS) $(basename $(notdir $(wildcard tests/kernels/*.cu))))
+KERNELS ?= $(filter-out $(WITHOUT_KERNELS),$(sort $(ALL_KERNELS) $(basename $(notdir $(wildcard tests/kernels/*.cu)))))
 # Only clang has -femulated-tls, which gives the scheduler the kernels' shared variables.
 EMULATOR_CLANG ?= $(firstword $(wildcard $(dir $(CC))clang) clang)
 
@@ -27,6 +27,14 @@ $(BUILD)/kernel-tests: $(EMULATOR) $(call objects,$(wildcard tests/kernels/*.cpp
 	$(call emulated,tests/emulator/checks.cu $(wildcard $(KERNELS:%=tests/kernels/%.cu)))
 $(BUILD)/kernel-tests: ALL_LIBS += $(EMULATOR_LIBS)
 
+# ALGOS, SHARED_KIB and KERNEL_SECONDS narrow it; docs/testing.md says how.
+.PHONY: test-kernels
+test-kernels:
+	@$(NEED) --install $(NEEDS) test
+	@$(MAKE) $(JOBS) $(BUILD)/adit-emulated
+	@python3 tests/kernels/whole.py $(addprefix --seconds=,$(KERNEL_SECONDS)) \
+		$(addprefix --shared-kib=,$(SHARED_KIB)) $(BUILD)/adit-emulated $(ALGOS)
+
 # A stand-in for AMD's OpenCL. The linker drops the host code that comes with its kernels.
 ifeq ($(AMD),1)
 test-programs: $(BUILD)/opencl/libOpenCL.so.1
@@ -36,10 +44,10 @@ $(BUILD)/opencl/libOpenCL.so.1: $(call objects,tests/opencl/library.cpp tests/em
 		$(call emulated,tests/opencl/kernels.cu)
 	@mkdir -p $(@D)
 	@echo '{ global: cl*; local: *; };' >$@.map
-	@$(CC) $(SANITIZER_FLAGS) -shared -Wl,--gc-sections,--version-script=$@.map -o $@ $^ $(EMULATOR_LIBS)
+	@$(CC) $(SANITIZER_FLAGS) -shared -Wl,--gc-sections,-z,defs,--version-script=$@.map -o $@ $^ $(EMULATOR_LIBS)
 
 $(BUILD)/left-out-kernels.ld: FORCE
-	@$(call keep,sed -n 's/^\w* \(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
+	@$(call keep,sed -n 's/^[a-zA-Z_ ]* \(solver_ops\|dag_trial\) \(\w*\) =.*/\2 = left_out_\1;/p' /dev/null \
 		$(patsubst %,gpu/kernels/%.cu,$(filter-out $(KERNELS),$(ALL_KERNELS))))
 
 $(BUILD)/obj/emulated/%.cu.o: %.cu $(BUILD)/emulator-flags

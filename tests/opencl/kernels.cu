@@ -2,6 +2,13 @@
 
 #include <cstring>
 
+#include "gpu/runtime/card.cuh"
+
+// Only the kernels are wanted. A solver's table would bring in its host code, and that needs a runtime.
+template <class Solver>
+constexpr solver_ops no_solver = {};
+#define solver_ops_of no_solver
+
 // Both files have constants of these two names.
 #define threads sha256d_threads
 #define nonces_per_multiprocessor sha256d_nonces

@@ -28,7 +28,10 @@ HIP_FLAGS = -x hip -std=c++17 -I. -nogpuinc -nogpulib -mcode-object-version=4 -f
 AMD_HOST_FLAGS = -std=c++17 -I. -O2 -fno-gnu-unique $(WARNINGS) $(HARDENING) $(SANITIZER_FLAGS)
 
 AMD_SOURCES := $(wildcard gpu/kernels/*.cu gpu/runtime/*.cu)
-AMD_OBJECTS := $(patsubst %,$(BUILD)/obj/amd/%.o,$(AMD_SOURCES) $(wildcard gpu/runtime/amd/*.cpp))
+# No sanitizer changes the kernels' objects, so a build with one may take them from another build folder.
+AMD_CODE_FROM ?= $(BUILD)
+AMD_OBJECTS := $(AMD_SOURCES:%=$(AMD_CODE_FROM)/obj/amd/%.o) \
+	$(patsubst %,$(BUILD)/obj/amd/%.o,$(wildcard gpu/runtime/amd/*.cpp))
 
 # The same C++ names are in the CUDA back end, so this one becomes a single object that shows only one name.
 $(AMD_BACKEND): $(AMD_OBJECTS)
