@@ -57,8 +57,7 @@ def count_bytes(command: list[str], case: Case) -> float | None:
 
 
 def measure(command: list[str], case: Case, seconds: float) -> Result | None:
-    length = ["--nonces", str(case.nonces)] if case.nonces else ["--seconds", str(seconds)]
-    run = subprocess.run([*command, *length], capture_output=True, text=True)
+    run = subprocess.run([*command, "--seconds", str(seconds)], capture_output=True, text=True)
     if run.returncode == 3:
         print(f"skipped: {run.stderr.strip()}", file=sys.stderr)
         return None

@@ -24,7 +24,6 @@ class Case:
     limit: float | None  # the pace at which the step that bounds the algorithm would take all the time
     layout: str = "wide"
     finds_solutions: bool = True
-    nonces: int = 0  # in place of a time
     profiled_nonces: int = 3  # a hash search's fit in one launch on any card; 0 where memory plays no part
     options: tuple[str, ...] = ()
 
@@ -43,7 +42,7 @@ def by_scatters(layers: int, records: int) -> float:
 
 
 def both_layouts(case: Case) -> list[Case]:
-    return [case, replace(case, layout="lean", nonces=0)]
+    return [case, replace(case, layout="lean")]
 
 
 def hash_search(algo: str, title: str, peer: Peer, limit: float | None, profiled_nonces: int = 0) -> Case:
@@ -51,11 +50,11 @@ def hash_search(algo: str, title: str, peer: Peer, limit: float | None, profiled
 
 
 CASES = [
-    *both_layouts(Case("beamhash3", "BeamHash III", Peer("X-Miner", every(11.80)), every(6.0), nonces=5000)),
+    *both_layouts(Case("beamhash3", "BeamHash III", Peer("X-Miner", every(11.80)), every(6.0))),
     *both_layouts(Case("equihash192_7", "Equihash 192,7", Peer("KrgnMiner", every(15.62)),
-                       by_scatters(6, 2**25), nonces=5000)),
+                       by_scatters(6, 2**25))),
     *both_layouts(Case("equihash144_5", "Equihash 144,5", Peer("gominer", every(9.09)),
-                       by_scatters(4, 2**25), nonces=5000)),
+                       by_scatters(4, 2**25))),
     *both_layouts(Case("beamhash1", "Equihash 150,5", Peer("beam-cuda-miner", every(17.48)),
                        by_scatters(4, 2**26))),
     *both_layouts(Case("beamhash2", "BeamHash II", None, by_scatters(3, 2**26))),
