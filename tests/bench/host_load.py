@@ -35,7 +35,7 @@ def pss_mib(process: Path) -> float:
 
 def measure(pid: int, pool: Pool, seconds: int) -> None:
     processes = family(pid)
-    before, began = thread_seconds(processes), time.monotonic()
+    before, began, shares = thread_seconds(processes), time.monotonic(), len(pool.shares)
     for _ in range(seconds):
         time.sleep(1)
         pool.send_job()
@@ -45,7 +45,8 @@ def measure(pid: int, pool: Pool, seconds: int) -> None:
         own = [percent for thread, percent in percents.items() if process in thread.parents]
         print(f"{(process / 'comm').read_text().strip()}: {sum(own):.2f}% of a core, {pss_mib(process):.0f} MiB;",
               "by thread:", *(f"{percent:.2f}" for percent in own))
-    print(f"total: {sum(percents.values()):.2f}% of a core, {sum(map(pss_mib, processes)):.0f} MiB")
+    print(f"total: {sum(percents.values()):.2f}% of a core, {sum(map(pss_mib, processes)):.0f} MiB,",
+          f"with {(len(pool.shares) - shares) / elapsed:.1f} shares a second")
 
 
 def main() -> None:

@@ -96,8 +96,9 @@ class Zip301(Dialect):
 
 
 class Beam(Dialect):
-    """Every job has the input that adit-standin has solutions for, and the least difficulty."""
+    """Every job has the input that adit-standin has solutions for."""
     login_method, share_method = "login", "solution"
+    usual_work = 1
 
     def reply(self, link: Link, request: Message, result: object = True, error: Refusal = None) -> None:
         if error:
@@ -110,7 +111,8 @@ class Beam(Dialect):
         link.send(id=request["id"], method="result", **members)
 
     def send_job(self, link: Link, job: Job, clean: bool) -> None:
-        link.send(method="job", id=job.name, input=REPLAYED_INPUT, difficulty=0, height=job.height)
+        packed = (int(job.work).bit_length() - 1) << 24  # the work, rounded down to a power of two
+        link.send(method="job", id=job.name, input=REPLAYED_INPUT, difficulty=packed, height=job.height)
 
     def read_share(self, request: Message) -> tuple[str, list[str]]:
         return request["id"], [request["nonce"], request["output"]]
