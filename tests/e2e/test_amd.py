@@ -79,7 +79,7 @@ class EveryBuild(AmdCase):
         self.assert_refused("found a Polaris card .* needs Vega or newer: leave this card out")
         adit = self.mine_sha256d()
         adit.wait_for("gpu0: share accepted")
-        self.assertEqual(len(adit.matches("(warning|error): .*found a Polaris card")), 1, adit.log)
+        self.assertEqual(len(adit.matches("gpu1 .* is unusable: found a Polaris card")), 1, adit.log)
 
     def test_an_integrated_gpu_that_cannot_be_used_troubles_nobody(self):
         self.add_card(0x0a, chip=None)
