@@ -1,4 +1,4 @@
-"""Checks that the links in the manual lead somewhere, and that the files which architecture.md names exist."""
+"""Checks that the manual's links lead somewhere, and that the files named in architecture.md exist."""
 import re
 import sys
 from collections.abc import Iterator

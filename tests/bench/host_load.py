@@ -43,7 +43,8 @@ def measure(pid: int, pool: Pool, seconds: int) -> None:
     percents = {thread: 100 * (used - before.get(thread, 0)) / elapsed for thread, used in after.items()}
     for process in processes:
         own = [percent for thread, percent in percents.items() if process in thread.parents]
-        print(f"{(process / 'comm').read_text().strip()}: {sum(own):.2f}% of a core, {pss_mib(process):.0f} MiB;",
+        name = (process / "comm").read_text().strip()
+        print(f"{name}: {sum(own):.2f}% of a core, {pss_mib(process):.0f} MiB;",
               "by thread:", *(f"{percent:.2f}" for percent in own))
     print(f"total: {sum(percents.values()):.2f}% of a core, {sum(map(pss_mib, processes)):.0f} MiB,",
           f"with {(len(pool.shares) - shares) / elapsed:.1f} shares a second")

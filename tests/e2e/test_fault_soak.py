@@ -41,12 +41,13 @@ class FaultSoak(RigCase):
     def test_the_right_card_is_struck_and_nothing_else_suffers(self):
         self.set_gpus(*["good"] * CARDS)
         pool, rng, samples, played = self.pool(work=2e4), random.Random(SEED), [], collections.Counter()
-        adit = self.mine(pool, "--gpu-timeout", 4, "--report-every", 60, "--job-timeout", 3600, algo="sha256d",
-                         env=without_quarantine())
+        adit = self.mine(pool, "--gpu-timeout", 4, "--report-every", 60, "--job-timeout", 3600,
+                         algo="sha256d", env=without_quarantine())
         for card in range(CARDS):
             adit.wait_for(f"gpu{card}: share accepted")
         for _ in range(FAULTS // AT_ONCE):
-            kinds = dict(zip(rng.sample(range(CARDS), AT_ONCE), rng.choices(list(CAUSES), WEIGHTS, k=AT_ONCE)))
+            cards = rng.sample(range(CARDS), AT_ONCE)
+            kinds = dict(zip(cards, rng.choices(list(CAUSES), WEIGHTS, k=AT_ONCE)))
             self.break_and_recover(adit, kinds)
             pool.send_job()
             played.update(kinds.values())
