@@ -215,6 +215,7 @@ static void on_event(void *context, const struct event *event)
         session->extranonce_in_doubt = event->kind == EVENT_ASKED_EXTRANONCE;
         break;
     case EVENT_JOB:
+        secrets_hide(session->state->pool, event->job->id, event->job->shown_id, JOB_ID_SIZE);
         pending_add_job(&session->pending, event->job, event->clean);
         if (session->logged_in_at) // or jobs could keep a login waiting for ever
             session->progress_at = now;

@@ -106,7 +106,7 @@ static void add_absent(const struct recall *recall, const struct device *card)
     text_append(
         reason, sizeof reason,
         "it is not there any more, and a card that fell off the bus needs a reboot; if you took it out "
-        "for good, delete %s/*-%s.json and reload",
+        "for good, delete %s/*-%s.json and reload; also delete its file in /var/lib/adit-tune, if any",
         recall->folder, card->uuid);
     device_list_add(recall->cards, card, reason);
 }

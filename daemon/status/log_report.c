@@ -11,7 +11,7 @@ void log_report_job(const struct job *job, bool is_news)
     char height[32] = "";
     if (job->height)
         snprintf(height, sizeof height, ", height %ju", (uintmax_t)job->height);
-    log_line(is_news ? LEVEL_INFO : LEVEL_DEBUG, "job %s, difficulty %.6g%s", job->id, job->difficulty,
+    log_line(is_news ? LEVEL_INFO : LEVEL_DEBUG, "job %s, difficulty %.6g%s", job->shown_id, job->difficulty,
              height);
 }
 

@@ -41,7 +41,7 @@ bool worker_search_queue(struct worker *worker, enum claim *claim, struct error 
     }
     if (*claim == CLAIM_RAN_OUT) {
         log_warning("job %s has run out of nonces, since the pool leaves few: waiting for more work",
-                    task.job->id);
+                    task.job->shown_id);
         *claim = CLAIM_EMPTY;
     }
     job_release(task.job);
@@ -66,7 +66,7 @@ static void log_new_job(struct worker *worker)
     const struct task *begun = began_next ? &searcher->tasks[searcher->oldest] : &searcher->collected;
     if (begun->posted_at != worker->begun_job_posted_at)
         log_debug("%s: began job %s %.2f ms after it came, in a launch of %.2f ms", worker->device.label,
-                  begun->job->id, 1e3 * (candidates->began - begun->posted_at),
+                  begun->job->shown_id, 1e3 * (candidates->began - begun->posted_at),
                   1e3 * (candidates->ended - candidates->began));
     worker->begun_job_posted_at = begun->posted_at;
 }

@@ -20,8 +20,9 @@ struct job {
     atomic_uint references;
     atomic_bool withdrawn; // no pool takes its shares any more
     char id[JOB_ID_SIZE];
-    struct puzzle puzzle;   // its nonce starts with the pool's prefix
-    unsigned prefix_digits; // in hex digits: Beam nodes send odd numbers of them
+    char shown_id[JOB_ID_SIZE]; // for the log: without the login's secrets
+    struct puzzle puzzle;       // its nonce starts with the pool's prefix
+    unsigned prefix_digits;     // in hex digits: Beam nodes send odd numbers of them
     struct coinbase coinbase;
     struct hash256 target;
     struct hash256 block_target; // the network's; all zeros where the pool does not say

@@ -126,7 +126,7 @@ class Link:
                 pool.header = os.urandom(32)
             for earlier in self.jobs.values():
                 earlier.stale |= clean
-            job = Job(str(pool.jobs), pool.header, self.extranonce, self.work,
+            job = Job(f"{pool.job_prefix}{pool.jobs}", pool.header, self.extranonce, self.work,
                       pool.height if height is None else height, time.monotonic())
             self.jobs[job.name] = job
             self.dialect.send_job(self, job, clean)
@@ -183,7 +183,7 @@ class Pool(Server):
         self.login_refusal = ""
         self.share_refusal: list[Any] | None = None  # [code, text]
 
-        self.jobs = 0  # a job's id is its number, from 1
+        self.job_prefix, self.jobs = "", 0  # a job's id is the prefix and its number, from 1
         self.links: list[Link] = []  # the connections that have logged in
         self.requests: list[Message] = []
         self.logins: list[list[str]] = []

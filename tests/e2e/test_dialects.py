@@ -170,6 +170,15 @@ class Secrets(PoolCase):
                                             for field in request.get("params") or request.values()])
                 self.assertNotRegex(adit.log, self.TRACES)
 
+    def test_a_job_id_loses_the_secret_in_the_log_alone(self):
+        pool = self.pool()
+        pool.job_prefix = f"{self.SECRET}:"
+        adit = self.mine("-o", pool.url, "-p", self.SECRET, "-v")
+        adit.wait_for("share accepted")
+        adit.stop()
+        self.assertNotRegex(adit.log, self.TRACES)
+        self.assertIn("job ***:1, difficulty", adit.log)
+
     def test_a_quoted_login_loses_its_secret_in_every_form(self):
         encoded = base64.b64encode(self.SECRET.encode()).decode()
         forms = (self.SECRET, json.dumps(self.SECRET), urllib.parse.quote(self.SECRET), self.SECRET.upper(),
