@@ -17,8 +17,19 @@ constexpr uint32_t threads = 128, blocks_per_sm = 5;
 // For each multiprocessor, in one launch.
 constexpr uint32_t nonces_per_multiprocessor = 1 << 17, rows_per_multiprocessor = 1 << 15;
 
-// A search builds one row of the next table for this many nonces.
-constexpr uint32_t nonces_per_row = 16;
+// The searches spread the next table over this time. Built faster, its rows would take the arithmetic that
+// the search needs. Built more slowly, more blocks would come before their table is done.
+constexpr double next_table_seconds = 20;
+
+// A search builds at least this many of its rows, but no more than one for every so many nonces.
+constexpr uint32_t rows_per_search_least = 1024, nonces_per_row_least = 16;
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start)
+{
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 // The rows from `first` up to `end` of one table.
 struct Rows {
@@ -57,6 +68,7 @@ struct Table {
     uint4 *parts;
     uint32_t rows, height;
     uint32_t built; // the rows for which a launch has been queued
+    Clock::time_point began;
 
     // Takes on up to `most` of the rows that are left.
     Rows claim(uint32_t most)
@@ -122,7 +134,7 @@ struct Autolykos : CardSolver {
         if (!parts &&
             !card.allocate([&](Arena &arena) { parts = arena.take<uint4>(size_t(rows) * row_parts); }, error))
             return false;
-        table = {parts, rows, height, 0};
+        table = {parts, rows, height, 0, Clock::now()};
         return true;
     }
 
@@ -131,7 +143,7 @@ struct Autolykos : CardSolver {
     {
         if (current.built == current.rows)
             return true;
-        auto start = std::chrono::steady_clock::now();
+        auto start = Clock::now();
         uint32_t missing = current.rows - current.built;
         while (current.built < current.rows) {
             Rows rows = current.claim(card.multiprocessors() * rows_per_multiprocessor);
@@ -139,9 +151,8 @@ struct Autolykos : CardSolver {
             if (!card.keep_going(error))
                 return false;
         }
-        std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
         card.say("table of height %u, %zu MiB: %s in %.2f s", current.height, bytes_of(current.rows) / MIB,
-                 missing == current.rows ? "built" : "finished", took.count());
+                 missing == current.rows ? "built" : "finished", seconds_since(start));
         return true;
     }
 
@@ -168,17 +179,25 @@ struct Autolykos : CardSolver {
         return true;
     }
 
+    Rows claim_next_rows(uint32_t nonces)
+    {
+        auto due = uint32_t(next.rows * std::min(1.0, seconds_since(next.began) / next_table_seconds));
+        uint32_t wanted = std::max(due, next.built + rows_per_search_least) - next.built;
+        return next.claim(std::min(wanted, nonces / nonces_per_row_least) / threads * threads);
+    }
+
     void queue(const search &search)
     {
         Bits<10> message;
         memcpy(message.words, search.puzzle.header, 32);
         memcpy(message.words + 8, search.puzzle.nonce, 8);
-        // A row takes twenty times as long as a nonce. So the builders come early in the grid, where the
-        // searching blocks behind them keep the card busy until they have ended.
-        constexpr uint32_t stride = nonces_per_row / 2;
-        Rows rows = next.claim(search.count / threads / nonces_per_row * threads);
-        card.launch(search_autolykos, blocks_for(search.count, threads) + rows.blocks(), threads, 0, message,
-                    LanePair{current.parts, current.rows}, Hits(card, search), rows, Divisor(stride));
+        // The building blocks take longer than the others. So the grid's last sixteenth has none, and keeps
+        // the card busy until they have ended.
+        Rows rows = claim_next_rows(search.count);
+        uint32_t blocks = blocks_for(search.count, threads) + rows.blocks();
+        uint32_t stride = (blocks - blocks / 16) / std::max(1U, rows.blocks());
+        card.launch(search_autolykos, blocks, threads, 0, message, LanePair{current.parts, current.rows},
+                    Hits(card, search), rows, Divisor(stride));
         card.end_results();
     }
 };

@@ -45,7 +45,8 @@ def both_layouts(case: Case) -> list[Case]:
     return [case, replace(case, layout="lean")]
 
 
-def hash_search(algo: str, title: str, peer: Peer, limit: float | None, profiled_nonces: int = 0) -> Case:
+def hash_search(algo: str, title: str, peer: Peer | None, limit: float | None,
+                profiled_nonces: int = 0) -> Case:
     return Case(algo, title, peer, limit, "standard", finds_solutions=False, profiled_nonces=profiled_nonces)
 
 
@@ -67,4 +68,8 @@ CASES = [
     hash_search("scrypt", "scrypt", Peer("ccminer, ROMix alone", 9.70e6), 11.6e6, profiled_nonces=4096),
     replace(hash_search("ethash", "Ethash", Peer("ethminer", 362.5e6), 377.5e6, profiled_nonces=1 << 18),
             options=("--epoch", "384")),
+    replace(hash_search("kawpow", "KawPow", None, 194e6), options=("--height", "4702500")),
+    # The limit leaves no room for the next block's table, whose build would fill the whole run.
+    replace(hash_search("autolykos2", "Autolykos2", None, 967e6),
+            options=("--height", "1950000", "--max-memory", "8000")),
 ]

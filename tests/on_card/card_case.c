@@ -1,5 +1,6 @@
 #include "tests/on_card/card_case.h"
 
+#include <stdlib.h>
 #include <uv.h>
 
 static unsigned runtime_launches;
@@ -36,6 +37,7 @@ struct searcher *card_searcher(void)
     static struct searcher *searcher;
     if (!searcher) {
         struct error error;
+        setenv("CUDA_CACHE_DISABLE", "1", 0); // as in a miner
         ck_assert_msg(gpu_open(&card, &error) == GPU_PRESENT, "%s", error.text);
         searcher = searcher_create(&(struct solver_setup){.device = &card, .cancelled = never, .say = ignore},
                                    dataset_store_create());
@@ -69,6 +71,8 @@ bool was_interpreted(void)
 void await_compiled(const struct puzzle *puzzle)
 {
     struct search search = {.puzzle = *puzzle, .count = 1};
-    for (hits_of(&search); was_interpreted(); hits_of(&search))
-        uv_sleep(5);
+    do {
+        uv_sleep(60); // about what a compilation takes
+        hits_of(&search);
+    } while (was_interpreted());
 }

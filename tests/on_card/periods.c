@@ -4,7 +4,14 @@
 
 #include "tests/on_card/card_case.h"
 
-enum { PERIODS = 2000, SETTLING_PERIODS = 50, PERIODS_A_REPORT = 250, NONCES = 1024, GROWTH_MAX = 4 * MIB };
+enum {
+    PERIODS = 2000,
+    SETTLING_PERIODS = 50,
+    PERIODS_A_REPORT = 100,
+    NONCES = 1024,
+    PERIODS_A_HIT = 4,
+    GROWTH_MAX = 4 * MIB
+};
 
 int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 
@@ -26,7 +33,8 @@ static struct usage usage_after(unsigned periods)
 
 START_TEST(memory_stays_flat)
 {
-    struct search search = {puzzle_blank(algo_find("kawpow")), NONCES, target_from_work(NONCES)};
+    struct search search = {puzzle_blank(algo_find("kawpow")), NONCES,
+                            target_from_work(NONCES * PERIODS_A_HIT)};
     struct usage first = {0};
     unsigned hits = 0;
     for (unsigned period = 0; period < PERIODS; period++) {
@@ -40,7 +48,7 @@ START_TEST(memory_stays_flat)
         hits += hits_of(&search);
     }
     struct usage last = usage_after(PERIODS);
-    ck_assert_uint_ge(hits, PERIODS * 8 / 10);
+    ck_assert_uint_ge(hits, PERIODS / PERIODS_A_HIT * 8 / 10);
     ck_assert_uint_le(last.host, first.host + GROWTH_MAX);
     ck_assert_uint_le(last.card, first.card + GROWTH_MAX);
 }

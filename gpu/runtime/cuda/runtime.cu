@@ -133,11 +133,24 @@ static Status describe_device(int ordinal, device *device)
     return success;
 }
 
+// A card runs the code of any chip of its generation that is no newer than its own.
+static bool has_machine_code_for(int capability)
+{
+    for (int architecture : {__CUDA_ARCH_LIST__})
+        if (architecture / 100 == capability / 10 && architecture / 10 <= capability)
+            return true;
+    return false;
+}
+
 gpu_presence open_card(device *gpu, error *error)
 {
     // CUDA would put the fastest card first; operators know nvidia-smi's numbers.
     setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
     setenv("CUDA_VISIBLE_DEVICES", visible_name(*gpu).c_str(), 1);
+    // The driver would keep every KawPow program on the disk, 40 MB a day. Only a card for which it has to
+    // compile all kernels gains from that cache. The listing of the cards has told the capability.
+    if (has_machine_code_for(gpu->capability))
+        setenv("CUDA_CACHE_DISABLE", "1", 0);
     int count = 0;
     Status status = cudaGetDeviceCount(&count);
     if (!status)
