@@ -1,7 +1,6 @@
-// BeamHash III in two layouts, which docs/kernels.md explains.
-#include "gpu/kernels/beamhash3_nodes.cuh"
-#include "gpu/kernels/key_cells.cuh"
-#include "gpu/kernels/pair_list.cuh"
+// BeamHash III in two layouts: where each keeps its layers, and the order of its launches. docs/kernels.md
+// explains the records.
+#include "gpu/kernels/beamhash3_rounds.cuh"
 #include "gpu/kernels/pipeline.cuh"
 
 namespace
@@ -9,220 +8,123 @@ namespace
 
 using namespace beamhash3;
 
-constexpr int threads = 256, blocks_per_sm = 4, slots = 592, paired_slots = 540, leaves_in_solution = 32;
-constexpr uint32_t leaf_count = 1 << index_bits, half = leaf_count / 2;
-
-template <int Bytes, int Slots = slots, int Planes = 1>
-using ShapeOf = LayerShape<Bytes, bucket_bits, key_bits, Slots, 720, Planes>;
-using Whole = ShapeOf<sizeof(Record)>;
-using Abridged = ShapeOf<16>;
-constexpr uint32_t buckets = Whole::buckets;
-
-template <class Shape>
-using LastPairs = PairList<Shape, leaf_count / buckets, 10>;
-
-// A kernel's part in finding which leaves of a nonce collide. Each of its threads takes `per_thread` leaves.
-struct KeyShare {
-    SipKey key;
-    KeyCells cells;
-    uint32_t first, per_thread;
-
-    DEVICE void hash() const
+// Deals out the leaves of one nonce to the kernels that hash them. Without a nonce it deals nothing.
+class KeyDealer
+{
+public:
+    KeyDealer(const puzzle *puzzle, const KeyCells &cells)
+        : share{puzzle ? key_of(*puzzle) : SipKey{}, cells, 0, puzzle ? leaf_count : 0, 0}
     {
-#pragma unroll 1
-        for (uint32_t i = 0; i < per_thread; i++) {
-            uint32_t index = first + (blockIdx.x * per_thread + i) * threads + threadIdx.x;
-            Record leaf = make_leaf(key, index);
-            cells.put(index, leaf.get(0, key_bits) << bucket_bits | bucket_of(leaf));
-        }
     }
+
+    const SipKey &key() const { return share.key; }
+
+    KeyShare deal(uint32_t blocks, uint32_t per_block)
+    {
+        KeyShare dealt = share;
+        dealt.per_block = per_block;
+        share.first += blocks * per_block;
+        return dealt;
+    }
+
+    KeyShare deal_rest(uint32_t blocks)
+    {
+        return deal(blocks,
+                    blocks_for(leaf_count - share.first, blocks * vendor::warp_size) * vendor::warp_size);
+    }
+
+private:
+    KeyShare share;
 };
 
-__global__ void __launch_bounds__(threads, blocks_per_sm) hash_keys(KeyShare share)
-{
-    share.hash();
-}
-
-template <int Child, class Bucket, class Out>
-DEVICE void scatter_parents(const Bucket &bucket, int pairs, const Layer<Out> &out)
-{
-    bucket.for_each_pair(pairs, [&](bool wanted, int, Pair pair) {
-        Record parent = make_parent<Child>(bucket[pair.first], bucket[pair.second]);
-        out.scatter(wanted, bucket_of(parent), abridge<typename Out::Record>(parent));
-    });
-}
-
-template <class Out>
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_leaves(SipKey key, KeyCells in, Layer<Out> out)
-{
-    __shared__ PairedIndices<paired_slots, threads> paired;
-    __shared__ Bucket<ShapeOf<sizeof(Record), paired_slots>, threads> bucket;
-    int pairs = bucket.fill(paired.list(in.part_of_bucket(blockIdx.x)),
-                            [&](int slot) { return make_leaf(key, paired.indices[slot]); });
-    scatter_parents<0>(bucket, pairs, out);
-}
-
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_abridged(SipKey key, Layer<Abridged> in, Layer<Whole> out)
-{
-    __shared__ Bucket<Whole, threads> bucket;
-    scatter_parents<1>(
-        bucket, bucket.load_rebuilt(in, blockIdx.x, [&](auto node) { return rebuild(key, node); }), out);
-}
-
-template <int Child, class Out>
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide(Layer<Whole> in, uint32_t first_bucket, Layer<Out> out, KeyShare next)
-{
-    __shared__ Bucket<Whole, threads> bucket;
-    scatter_parents<Child>(bucket, bucket.load(in, first_bucket + blockIdx.x, [&] { next.hash(); }), out);
-}
-
-template <class Bucket, class In>
-DEVICE void list_last_pairs(const Bucket &bucket, int pairs, const LastPairs<In> &out)
-{
-    out.write(bucket, pairs, [&](Pair pair, uint64_t &key) {
-        key = parent_mix<3>(bucket[pair.first], bucket[pair.second]) % (uint64_t(1) << 2 * collision_bits);
-        return true;
-    });
-}
-
-template <class In>
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_last(Layer<In> in, LastPairs<In> out, KeyShare next)
-{
-    __shared__ Bucket<Whole, threads> bucket;
-    list_last_pairs(bucket, bucket.load(in, blockIdx.x, [&] { next.hash(); }), out);
-}
-
-// The last round of one nonce only reads, and the first round of the next mostly hashes. Each thread makes
-// its first leaf while the last round's bucket loads, and keeps it in registers until that bucket is done
-// with.
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    collide_last_and_leaves(Layer<Whole> in, LastPairs<Whole> out, SipKey key, KeyCells cells,
-                            Layer<Whole> next)
-{
-    __shared__ PairedIndices<paired_slots, threads> paired;
-    __shared__ Bucket<Whole, threads> bucket;
-    auto leaf_at = [&](int slot) { return make_leaf(key, paired.indices[slot]); };
-    int leaves;
-    Record first_leaf;
-    uint4 entries = cells.part_of_bucket(blockIdx.x);
-    int pairs = bucket.load(in, blockIdx.x, [&] {
-        leaves = paired.list(entries);
-        first_leaf = leaf_at(threadIdx.x);
-    });
-    list_last_pairs(bucket, pairs, out);
-    __syncthreads();
-    bucket.put(threadIdx.x, first_leaf);
-    scatter_parents<0>(bucket, bucket.fill(leaves, leaf_at, threads), next);
-}
-
-// Checks a match in all 48 bits, and reports its indices if they are distinct. The host puts them in order.
 template <class Shape>
-DEVICE void report(const Layer<Shape> &last, uint2 left, uint2 right, const Results &results)
+void launch_trim(Card &card, const Layer<Shape> &layer)
 {
-    Record nodes[4] = {last.read(left.x), last.read(left.y), last.read(right.x), last.read(right.y)};
-    if ((parent_mix<3>(nodes[0], nodes[1]) ^ parent_mix<3>(nodes[2], nodes[3])) << (64 - 2 * collision_bits))
-        return;
-    uint32_t indices[leaves_in_solution];
-    bool distinct = true;
-#pragma unroll
-    for (int i = 0; i < leaves_in_solution; i++) {
-        indices[i] = nodes[i / 8].get(stored_bits(3) + i % 8 * index_bits, index_bits);
-#pragma unroll
-        for (int earlier = 0; earlier < i; earlier++)
-            distinct &= indices[earlier] != indices[i];
-    }
-    if (uint32_t *candidate = distinct ? results.claim() : nullptr) {
-#pragma unroll
-        for (int i = 0; i < leaves_in_solution; i++)
-            candidate[i] = indices[i];
-    }
+    card.launch(trim_counts<Shape>, buckets / round_threads, round_threads, 0, layer);
 }
 
-template <class Shape>
-__global__ void recover(Layer<Shape> last, LastPairs<Shape> pairs, Results results)
-{
-    const Matches &matches = *pairs.bins.matches;
-    for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < matches.size(); i += gridDim.x * blockDim.x)
-        report(last, pairs.parents(matches.positions[i].x), pairs.parents(matches.positions[i].y), results);
-}
-
-// Forgets the records that found their buckets full, so that more can follow without a gap.
-template <class Shape>
-__global__ void trim_counts(Layer<Shape> layer)
-{
-    uint32_t bucket = blockIdx.x * blockDim.x + threadIdx.x;
-    layer.count(bucket) = layer.size(bucket);
-}
-
-// What the layouts have in common. `Second` and `Last` are the shapes of layers 1 and 3.
-template <class Second, class Last>
+// What the layouts have in common.
+template <class Shape1, class Shape3>
 struct Layers {
     static constexpr uint32_t candidates_max = 32;
 
     KeyCells cells;
-    Layer<Second> layer1;
+    Layer<Shape1> layer1;
     Layer<Whole> layer2;
-    Layer<Last> layer3;
-    LastPairs<Last> last_pairs;
-    SipKey key; // of the nonce that was hashed last
+    Layer2Indices layer2_indices;
+    Layer<Shape3> layer3;
+    MixBins bins;
+    SipKey key; // of the nonce that the next search will finish
 
     void lay_out_counts(Arena &arena)
     {
         for (uint32_t **counts : {&layer1.counts, &layer2.counts, &layer3.counts})
             *counts = layer2.take_counts(arena);
-        last_pairs.lay_out_counts(arena);
-    }
-
-    // A kernel's part in hashing the nonce of `key`, if that is `wanted`: `count` leaves from `first` on.
-    KeyShare share_of(bool wanted, uint32_t first, uint32_t count, uint32_t blocks = buckets) const
-    {
-        return {key, cells, first, wanted ? count / blocks / threads : 0};
+        bins.lay_out_counts(arena);
     }
 
     void launch_hash(Card &card, const puzzle &puzzle)
     {
-        key = key_of(puzzle);
-        card.launch(hash_keys, buckets, threads, 0, share_of(true, 0, leaf_count));
+        KeyDealer dealer(&puzzle, cells);
+        card.launch(hash_keys, buckets, round_threads, 0, dealer.deal_rest(buckets));
+        key = dealer.key();
     }
 
     void launch_first_round(Card &card)
     {
         cells.launch_sort(card);
-        card.launch(collide_leaves<Second>, buckets, threads, 0, key, cells, layer1);
+        card.launch(collide_leaves<Shape1>, buckets, round_threads, 0, key, cells, 0U, layer1);
     }
 
-    void launch_report(Card &card)
+    void launch_last_rounds(Card &card, KeyDealer &next)
     {
-        last_pairs.launch_match(card);
-        card.launch(recover<Last>, 16, vendor::warp_size, 0, layer3, last_pairs, card.result_buffer());
+        card.launch(collide_summaries<Shape3>, buckets, round_threads, 0, layer3, bins,
+                    next.deal_rest(buckets));
+        launch_report(card, next);
+    }
+
+    void launch_report(Card &card, const KeyDealer &next)
+    {
+        constexpr uint32_t warps = 4;
+        card.launch(match_mixes, MixBins::bins, BinSearch::threads, 0, bins);
+        card.launch(confirm<Shape3>, RoughMatches::capacity / warps, warps * vendor::warp_size, 0, key,
+                    bins.matches, layer3, layer2_indices, card.result_buffer());
         card.end_results();
+        key = next.key();
     }
 };
 
-// A search finds its layer 1 ready, and leaves the next one's. From top to bottom in time:
+// Hashes least. A search finds its layer 1 ready, and leaves that of the next nonce. The early buckets of
+// that nonce's round 1 run beside round 4, and their parents fit the first plane of layer 1. The second plane
+// has to wait until layer 3 is done with. The memory from left to right, and in time from top to bottom:
 //
-//     | layer 1 | layer 2      |         | keys |        |
-//     | layer 3 |              | halfway |      | sorted |
-//     |         | next layer 1 | pairs   |      |        |
-//     |         |              |         | bins      |
-struct Wide : Layers<Whole, Whole> {
+//     | layer 2 | layer 1: plane 1      | plane 2 |        | next keys |
+//     | layer 2 | halfway |             | layer 3 | sorted | next keys |
+//     | layer 2 | next layer 1: plane 1 | layer 3 | sorted | bins      |
+//     |         | next layer 1: plane 1 | plane 2 | sorted |           |
+struct Wide : Layers<WholeInPlanes, Summaries> {
+    using FirstPlane = FirstPlaneOf<Record>;
+
+    // Rounds 2 and 3 wait for memory, so they hash the next nonce's leaves: this many of a block's 256 in
+    // round 2.
+    static constexpr uint32_t second_round_leaves = 160;
+
+    static_assert(Summaries::total_parts == FirstPlane::total_parts);
+
     void lay_out(Arena &arena)
     {
         lay_out_counts(arena);
-        layer1.table = arena.take<uint4>(Whole::total_parts);
         layer2.table = arena.take<uint4>(Whole::total_parts);
-        Arena early = arena;
-        cells.lay_out_halfway(early, 2);
-        last_pairs.lay_out_entries(arena);
-        Arena late = arena;
-        last_pairs.bins.lay_out_scratch(late);
-        cells.lay_out_keys(arena);
+        Arena sorting = arena;
+        cells.lay_out_halfway(sorting, 2);
+        layer1.table = arena.take<uint4>(FirstPlane::total_parts);
+        layer3.table = arena.take<uint4>(Summaries::total_parts);
         cells.lay_out_sorted(arena);
-        arena.cover(late);
+        Arena hashing = arena;
+        cells.lay_out_keys(hashing);
+        bins.lay_out_table(arena);
+        arena.cover(hashing);
+        layer2_indices = {layer2.table, nullptr, 0};
     }
 
     void hash(Card &card, const puzzle &puzzle)
@@ -231,69 +133,78 @@ struct Wide : Layers<Whole, Whole> {
         launch_first_round(card);
     }
 
-    // Rounds 2 and 3 wait for memory so long that half of the next nonce's hashing in each costs no time.
-    void search(Card &card, const puzzle *next)
+    void search(Card &card, const puzzle *next_puzzle)
     {
-        if (next)
-            key = key_of(*next);
-        layer3.table = layer1.table;
-        card.launch(collide<1, Whole>, buckets, threads, 0, layer1, 0U, layer2, share_of(next, 0, half));
-        card.launch(collide<2, Whole>, buckets, threads, 0, layer2, 0U, layer3, share_of(next, half, half));
-        std::swap(layer1.table, layer2.table);
-        if (next) {
-            cells.launch_sort(card);
-            card.launch(collide_last_and_leaves, buckets, threads, 0, layer3, last_pairs, key, cells, layer1);
-        } else {
-            card.launch(collide_last<Whole>, buckets, threads, 0, layer3, last_pairs, KeyShare{});
-        }
-        launch_report(card);
+        KeyDealer next(next_puzzle, cells);
+        card.launch(collide_whole, buckets, round_threads, 0, layer1, layer2,
+                    next.deal(buckets, second_round_leaves));
+        card.launch(summarize<Summaries>, buckets, round_threads, 0, layer2, 0U, layer2_indices, layer3,
+                    next.deal_rest(buckets));
+        if (!next_puzzle)
+            return launch_last_rounds(card, next);
+
+        Layer<FirstPlane> first_plane = {layer1.table, layer1.counts};
+        cells.launch_sort(card);
+        card.launch(collide_summaries_and_leaves, buckets, round_threads, 0, layer3, bins, next.key(), cells,
+                    first_plane);
+        launch_report(card, next);
+        launch_trim(card, first_plane);
+        card.launch(collide_leaves<WholeInPlanes>, late_buckets, round_threads, 0, key, cells, early_buckets,
+                    layer1);
     }
 };
 
-// A search finds its keys ready, and leaves the next one's. Their first half lies on the end of layer 2, so
-// only the last round may write it:
+// Moves the fewest bytes, and fits a 4 GB card. A search finds the keys of its leaves ready, and leaves those
+// of the next nonce. Layers 2 and 3 side by side would take too much memory, so round 3 has two launches. The
+// first reads the early buckets of layer 2 and saves their indices; its summaries fit the first plane of
+// layer 3. The rest of the search then has the memory of those buckets.
 //
-//     | layer 1 |        | halfway, sorted |       | keys        |
-//     |         |        | layer 2                        |      |
-//     | layer 3, plane 1 | plane 2 |                      | keys |
-//     |                  |         | pairs, bins | | keys        |
-struct Lean : Layers<Abridged, ShapeOf<sizeof(Record), slots, 2>> {
-    using Last = ShapeOf<sizeof(Record), slots, 2>;
-    using FirstPlane = ShapeOf<sizeof(Record), slots / 2>;
+//     |               |                  | halfway, sorted |       | keys      |                 |
+//     |               | layer 1          | layer 2: early buckets              | late buckets    |
+//     | saved indices | layer 3: plane 1 | layer 2: early buckets              | late buckets    |
+//     | saved indices | layer 3: plane 1 | plane 2          | bins | next keys | late buckets    |
+struct Lean : Layers<Abridged, SummariesInPlanes> {
+    using FirstPlane = FirstPlaneOf<Summary>;
+
+    // Rounds 1 and 2 are busy with hashing of their own, and the next keys have no room before round 3's
+    // second launch. Each block of that launch hashes so many leaves, and round 4 the rest.
+    static constexpr uint32_t third_round_leaves = 256;
+
+    static_assert(Abridged::total_parts <= FirstPlane::total_parts);
+    static_assert(FirstPlane::total_parts * sizeof(uint4) +
+                      MixBins::bins * MixBins::slots * sizeof(BinEntry) + leaf_count * sizeof *cells.keys <=
+                  early_buckets * bucket_slots * sizeof(Record));
 
     void lay_out(Arena &arena)
     {
         lay_out_counts(arena);
+        uint4 *saved_indices = arena.take<uint4>(early_buckets * bucket_slots);
         Arena late = arena;
         layer1.table = arena.take<uint4>(FirstPlane::total_parts);
         Arena early = arena;
+        layer2.table = arena.take<uint4>(Whole::total_parts);
         cells.lay_out_halfway(early, 1);
         cells.lay_out_sorted(early);
-        layer2.table = arena.take<uint4>(Whole::total_parts);
-        cells.keys = arena.take<uint32_t>(half) - half;
-        layer3.table = late.take<uint4>(Whole::total_parts);
-        last_pairs.lay_out_scratch(late);
+        layer3.table = late.take<uint4>(SummariesInPlanes::total_parts);
+        bins.lay_out_table(late);
+        cells.lay_out_keys(late);
+        layer2_indices = {layer2.table, saved_indices, early_buckets};
     }
 
     void hash(Card &card, const puzzle &puzzle) { launch_hash(card, puzzle); }
 
-    // Half of the buckets of layer 2 fill at most the first plane of layer 3. The second lies where they
-    // were.
-    void search(Card &card, const puzzle *next)
+    void search(Card &card, const puzzle *next_puzzle)
     {
-        constexpr uint32_t quarter = half / 2, blocks = buckets / 2;
+        KeyDealer next(next_puzzle, cells);
         Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
         launch_first_round(card);
-        card.launch(collide_abridged, buckets, threads, 0, key, layer1, layer2);
-        if (next)
-            key = key_of(*next);
-        card.launch(collide<2, FirstPlane>, blocks, threads, 0, layer2, 0U, first_plane,
-                    share_of(next, half, quarter, blocks));
-        card.launch(trim_counts<FirstPlane>, buckets / threads, threads, 0, first_plane);
-        card.launch(collide<2, Last>, blocks, threads, 0, layer2, blocks, layer3,
-                    share_of(next, half + quarter, quarter, blocks));
-        card.launch(collide_last<Last>, buckets, threads, 0, layer3, last_pairs, share_of(next, 0, half));
-        launch_report(card);
+        card.launch(collide_abridged, buckets, round_threads, 0, key, layer1, layer2);
+        card.launch(summarize<FirstPlane>, early_buckets, round_threads, 0, layer2, 0U, layer2_indices,
+                    first_plane, KeyShare{});
+        launch_trim(card, first_plane);
+        card.launch(summarize<SummariesInPlanes>, late_buckets, round_threads, 0, layer2, early_buckets,
+                    layer2_indices, layer3, next.deal(late_buckets, third_round_leaves));
+        launch_last_rounds(card, next);
     }
 };
 

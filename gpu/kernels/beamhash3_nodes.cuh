@@ -1,8 +1,8 @@
 // The nodes of BeamHash III's tree, and how they are made.
 //
 // A record is 64 bytes, laid out as the mix reads it: the node's work bits, then its leaf indices in tree
-// order. It is mixed as it is made, since the mix decides its bucket. Its low 8 bits are the key and the next
-// 16 the bucket.
+// order. It is mixed as it is made, since the mix decides its bucket. Its low 24 bits must collide in the
+// next round: 7 of them are the key, and the other 17 choose the bucket.
 #pragma once
 
 #include <sodium.h>
@@ -12,7 +12,7 @@
 namespace beamhash3
 {
 
-constexpr int index_bits = 25, key_bits = 8, bucket_bits = 16, collision_bits = key_bits + bucket_bits;
+constexpr int index_bits = 25, key_bits = 7, bucket_bits = 17, collision_bits = key_bits + bucket_bits;
 
 using Record = Bits<16>;
 
@@ -59,13 +59,19 @@ DEVICE uint64_t sip(const SipKey &key, uint32_t message)
     return a ^ b ^ c ^ d;
 }
 
+// What one of a node's eight words adds to the sum of its mix.
+DEVICE uint64_t mix_term(const Record &line, int word)
+{
+    return rotate_left(line.get64(64 * word), 29 * (word + 1) % 64);
+}
+
 // The new first word of a node.
 DEVICE uint64_t mix(const Record &line)
 {
     uint64_t sum = 0;
 #pragma unroll
     for (int word = 0; word < 8; word++)
-        sum += rotate_left(line.get64(64 * word), 29 * (word + 1) % 64);
+        sum += mix_term(line, word);
     return rotate_left(sum, 24);
 }
 

@@ -120,47 +120,20 @@ class Bucket
 public:
     using Record = typename Shape::Record;
 
-    // These three return the number of colliding pairs. A load leaves the layer's bucket empty for the next
-    // search, and what `meanwhile` does hides the time that the records take to come.
-    template <class Stored, class Meanwhile>
-    DEVICE int load(const Layer<Stored> &layer, uint32_t number, Meanwhile meanwhile)
+    // Returns the number of colliding pairs, and leaves the layer's bucket empty for the next search. What
+    // `meanwhile` does hides the time that the records take to come.
+    template <class Meanwhile>
+    DEVICE int load(const Layer<Shape> &layer, uint32_t number, Meanwhile meanwhile)
     {
         int count = layer.size(number);
         for (int i = threadIdx.x; i < count * parts; i += Threads)
             vendor::start_copy(&stored[place(i / parts, i % parts)],
-                               layer.table + size_t(Stored::address(number, i / parts)) * parts + i % parts);
+                               layer.table + size_t(Shape::address(number, i / parts)) * parts + i % parts);
         meanwhile();
         vendor::finish_copies();
         int pair_total = list_pairs(count);
         layer.empty(number);
         return pair_total;
-    }
-
-    // For a layer that keeps less than whole records: `rebuild` makes one from what was kept.
-    template <class Stored, class Rebuild>
-    DEVICE int load_rebuilt(const Layer<Stored> &layer, uint32_t number, Rebuild rebuild)
-    {
-        auto record_at = [&](int slot) { return rebuild(layer.read(Stored::address(number, slot))); };
-        int pair_total = fill(layer.size(number), record_at);
-        layer.empty(number);
-        return pair_total;
-    }
-
-    // The slots before `first` have been put already.
-    template <class RecordAt>
-    DEVICE int fill(int count, RecordAt record_at, int first = 0)
-    {
-#pragma unroll 1
-        for (int slot = first + threadIdx.x; slot < count; slot += Threads)
-            put(slot, record_at(slot));
-        return list_pairs(count);
-    }
-
-    DEVICE void put(int slot, const Record &record)
-    {
-#pragma unroll
-        for (int part = 0; part < parts; part++)
-            stored[place(slot, part)] = part_of(record, part);
     }
 
     // Calls `join(wanted, number, pair)` in whole warps. A lane past the end gets the last pair, unwanted.
@@ -181,9 +154,8 @@ public:
 private:
     static constexpr int parts = Shape::parts;
     // Two records miss each other only if both found their key's group full. With two records to a key, room
-    // for 10 loses one pair in a million. Records of 64 bytes leave shared memory for 8, which loses one in
-    // 30,000.
-    static constexpr uint32_t group_room = (parts < 4 ? 5 : 4) * (Shape::slots / Shape::keys);
+    // for 10 loses one pair in a million.
+    static constexpr uint32_t group_room = 5 * (Shape::slots / Shape::keys);
 
     // Records that share their banks keep their parts in different orders, so that reading the same part of
     // many records uses all the banks.

@@ -19,6 +19,7 @@ struct KeyCells {
     static constexpr uint32_t slots = 56, parts = slots / 4; // over four deviations
     static constexpr uint32_t bucket_parts = cell_count / buckets * parts;
     static constexpr uint32_t known_index_bits = 21, blank = ~0U;
+    static constexpr uint32_t threads = 512; // of a block that splits cells
 
     uint32_t *keys;
     uint4 *halfway, *sorted;
@@ -40,118 +41,104 @@ struct KeyCells {
 
     void launch_sort(Card &card) const;
 
-    // The calling thread's four entries of a sorted bucket.
-    DEVICE uint4 part_of_bucket(uint32_t bucket) const
+    static DEVICE uint4 blanks() { return {blank, blank, blank, blank}; }
+
+    // Four entries of a sorted bucket. Past `bucket_parts` they are blank.
+    DEVICE uint4 part_of_bucket(uint32_t bucket, uint32_t part) const
     {
-        uint32_t segment = threadIdx.x / parts, within = segment & (together - 1);
+        uint32_t segment = part / parts, within = segment & (together - 1);
         uint32_t cell = (segment - within) * buckets + bucket * together + within;
-        return threadIdx.x < bucket_parts ? sorted[cell * parts + threadIdx.x % parts]
-                                          : uint4{blank, blank, blank, blank};
+        return part < bucket_parts ? sorted[cell * parts + part % parts] : blanks();
+    }
+
+    // The next 8 bits of an entry's key. A blank keeps its top bit, and so gets a number that is no digit.
+    static DEVICE uint32_t digit_of(uint32_t entry) { return entry & (1U << 31 | (fan - 1)); }
+
+    // The index of an entry in that part of a sorted bucket.
+    static DEVICE uint32_t index_of(uint32_t entry, uint32_t part)
+    {
+        return part / parts << known_index_bits | entry >> fan_bits;
     }
 };
 
+// Where a block puts its new cells together. All at once they take 57 KiB, so a block that may not have that
+// much makes them in two `Batches`.
+template <uint32_t Batches>
 struct CellSpace {
-    static constexpr int threads = 512;
+    static constexpr uint32_t cells = KeyCells::fan / Batches;
 
-    uint4 cells[KeyCells::fan * KeyCells::parts];
+    uint4 parts[cells * KeyCells::parts];
     uint32_t counts[KeyCells::fan];
+
+    // Leaves out the entries that belong to another batch, and those that find their cell full.
+    DEVICE void add(uint32_t batch, uint32_t entry, uint32_t old_cell)
+    {
+        uint32_t cell = KeyCells::digit_of(entry) - batch * cells;
+        uint32_t slot = cell < cells ? atomicAdd(&counts[batch * cells + cell], 1) : KeyCells::slots;
+        if (slot < KeyCells::slots)
+            reinterpret_cast<uint32_t *>(parts)[cell * KeyCells::slots + slot] =
+                old_cell << KeyCells::known_index_bits | entry >> KeyCells::fan_bits;
+    }
 };
 
 // A block reads cells that lie in a row. Its new cell c goes to place c * blocks + its own number, so that
 // the cells of one value of the key lie in a row too, in the order of their indices.
-template <bool First>
-__global__ void __launch_bounds__(CellSpace::threads, vendor::blocks_at_once(3, CellSpace::threads))
+template <uint32_t Batches, bool First>
+__global__ void __launch_bounds__(KeyCells::threads, vendor::blocks_at_once(4 - Batches, KeyCells::threads,
+                                                                            sizeof(CellSpace<Batches>)))
     split_cells(const uint4 *in, uint4 *out)
 {
-    constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, blank = KeyCells::blank,
-                       threads = CellSpace::threads, in_parts = First ? KeyCells::mean / 4 : parts;
-    auto &space = dynamic_shared<CellSpace>();
-    uint4 loaded[fan * in_parts / threads];
+    constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, threads = KeyCells::threads,
+                       in_parts = First ? KeyCells::mean / 4 : parts, turns = fan * in_parts / threads;
+    using Space = CellSpace<Batches>;
+    auto &space = dynamic_shared<Space, sizeof(Space)>();
+    uint4 loaded[turns];
 #pragma unroll
-    for (uint32_t i = 0; i < COUNT_OF(loaded); i++) {
-        const uint4 *part = in + blockIdx.x * fan * in_parts + i * threads + threadIdx.x;
-        loaded[i] = First ? vendor::read_once(part) : *part;
+    for (uint32_t turn = 0; turn < turns; turn++) {
+        const uint4 *part = in + blockIdx.x * fan * in_parts + turn * threads + threadIdx.x;
+        loaded[turn] = First ? vendor::read_once(part) : *part;
     }
-    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads)
-        space.cells[i] = {blank, blank, blank, blank};
     if (threadIdx.x < fan)
         space.counts[threadIdx.x] = 0;
-    __syncthreads();
 
 #pragma unroll
-    for (uint32_t i = 0; i < COUNT_OF(loaded); i++) {
-        uint32_t origin = (i * threads + threadIdx.x) / in_parts << KeyCells::known_index_bits;
+    for (uint32_t batch = 0; batch < Batches; batch++) {
+        // Each thread blanks the parts that it wrote out in the batch before, so no barrier lies between.
+        for (uint32_t i = threadIdx.x; i < COUNT_OF(space.parts); i += threads)
+            space.parts[i] = KeyCells::blanks();
+        __syncthreads();
 #pragma unroll
-        for (int word = 0; word < 4; word++) {
-            uint32_t entry = word_of(loaded[i], word), cell = entry % fan;
-            uint32_t slot = entry != blank ? atomicAdd(&space.counts[cell], 1) : blank;
-            if (slot < KeyCells::slots)
-                reinterpret_cast<uint32_t *>(space.cells)[cell * KeyCells::slots + slot] =
-                    origin | entry >> KeyCells::fan_bits;
+        for (uint32_t turn = 0; turn < turns; turn++)
+#pragma unroll
+            for (int word = 0; word < 4; word++)
+                space.add(batch, word_of(loaded[turn], word), (turn * threads + threadIdx.x) / in_parts);
+        __syncthreads();
+        for (uint32_t i = threadIdx.x; i < COUNT_OF(space.parts); i += threads) {
+            uint32_t cell = batch * Space::cells + i / parts;
+            uint4 *part = out + (cell * gridDim.x + blockIdx.x) * parts + i % parts;
+            if (First)
+                *part = space.parts[i];
+            else
+                vendor::write_once(part, space.parts[i]);
         }
     }
-    __syncthreads();
-#pragma unroll
-    for (uint32_t i = threadIdx.x; i < fan * parts; i += threads) {
-        uint4 *part = out + (i / parts * gridDim.x + blockIdx.x) * parts + i % parts;
-        if (First)
-            *part = space.cells[i];
-        else
-            vendor::write_once(part, space.cells[i]);
+}
+
+template <uint32_t Batches>
+void launch_splits(Card &card, const KeyCells &cells)
+{
+    constexpr size_t shared = sizeof(CellSpace<Batches>);
+    uint32_t blocks = cells.together * KeyCells::fan;
+    for (uint32_t first = 0; first < KeyCells::cell_count; first += cells.together * KeyCells::buckets) {
+        card.launch(split_cells<Batches, true>, blocks, KeyCells::threads, shared,
+                    reinterpret_cast<const uint4 *>(cells.keys + first * KeyCells::mean), cells.halfway);
+        card.launch(split_cells<Batches, false>, blocks, KeyCells::threads, shared, cells.halfway,
+                    cells.sorted + first * KeyCells::parts);
     }
 }
 
 inline void KeyCells::launch_sort(Card &card) const
 {
-    uint32_t blocks = together * fan, threads = CellSpace::threads;
-    card.launch_routine([&] {
-        for (uint32_t first = 0; first < cell_count; first += together * buckets) {
-            card.launch(split_cells<true>, blocks, threads, sizeof(CellSpace),
-                        reinterpret_cast<const uint4 *>(keys + first * mean), halfway);
-            card.launch(split_cells<false>, blocks, threads, sizeof(CellSpace), halfway,
-                        sorted + first * parts);
-        }
-    });
+    bool at_once = sizeof(CellSpace<1>) <= card.shared_available();
+    card.launch_routine([&] { (at_once ? launch_splits<1> : launch_splits<2>)(card, *this); });
 }
-
-// The indices in one bucket whose keys occur more than once: the others, an eighth, can be in no pair.
-template <int Slots, int Threads>
-struct PairedIndices {
-    uint32_t indices[Slots];
-
-    // Every thread of the block calls this with its `part_of_bucket`. It returns their number.
-    DEVICE int list(uint4 own)
-    {
-        constexpr uint32_t blank = KeyCells::blank;
-        static_assert(KeyCells::bucket_parts <= Threads && KeyCells::fan <= Threads);
-        if (threadIdx.x < KeyCells::fan)
-            uses[threadIdx.x] = 0;
-        if (threadIdx.x == 0)
-            count = 0;
-        __syncthreads();
-#pragma unroll
-        for (int word = 0; word < 4; word++)
-            if (word_of(own, word) != blank)
-                atomicAdd(&uses[word_of(own, word) % KeyCells::fan], 1);
-        __syncthreads();
-
-        bool paired[4];
-        uint32_t own_count = 0;
-#pragma unroll
-        for (int word = 0; word < 4; word++)
-            own_count += paired[word] =
-                word_of(own, word) != blank && uses[word_of(own, word) % KeyCells::fan] > 1;
-        uint32_t place = reserve(count, own_count),
-                 high_bits = threadIdx.x / KeyCells::parts << KeyCells::known_index_bits;
-#pragma unroll
-        for (int word = 0; word < 4; word++)
-            if (paired[word] && place < Slots)
-                indices[place++] = high_bits | word_of(own, word) >> KeyCells::fan_bits;
-        __syncthreads();
-        return min(count, Slots);
-    }
-
-private:
-    uint32_t uses[KeyCells::fan];
-    uint32_t count;
-};

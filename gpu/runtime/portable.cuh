@@ -97,6 +97,8 @@ DEVICE void write_once(uint4 *global, uint4 value)
 
 DEVICE void prefetch(const void *) {}
 
+constexpr bool copies_in_background = false;
+
 DEVICE void start_copy(uint4 *shared, const uint4 *global)
 {
     *shared = *global;

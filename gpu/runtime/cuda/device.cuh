@@ -107,7 +107,14 @@ DEVICE T read_only(const T *global)
     return __ldg(global);
 }
 
-// Starts a copy from global to shared memory that needs no register. Turing copies at once.
+// Whether `start_copy` returns before its bytes have come. Before Ampere it waits for them.
+#if __CUDA_ARCH__ >= 800
+constexpr bool copies_in_background = true;
+#else
+constexpr bool copies_in_background = false;
+#endif
+
+// Starts a copy from global to shared memory that needs no register.
 DEVICE void start_copy(uint4 *shared, const uint4 *global)
 {
 #if __CUDA_ARCH__ >= 800
