@@ -43,7 +43,7 @@ CUDA_VERSION := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1
 CUDA_ARCHS ?= $(filter $(subst sm_,,$(shell $(NVCC) --list-gpu-code)),61 75 80 86 89 90 120)
 CUDA_TARGETS := $(addprefix sm_,$(CUDA_ARCHS))
 # The host compiler also reads the functions that are for both sides, and does not know `#pragma unroll`.
-NVCC_FLAGS := -std=c++17 -O3 -I. --threads 2 -Wno-deprecated-gpu-targets \
+NVCC_FLAGS := -std=c++17 -O3 -I. --threads 2 -Wno-deprecated-gpu-targets -Xptxas --warn-on-spills \
 	-Xcompiler $(call spaces_to_commas,-Wall -Wextra -Wno-unknown-pragmas $(HARDENING)) $(if $(WERROR),-Werror all-warnings) \
 	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))

@@ -32,12 +32,16 @@ __global__ void fill_with_noise(uint4 *chunk, uint64_t first_mib)
 }
 
 struct WholeDag {
+    static constexpr int blocks = blocks_per_sm;
+
     const uint4 *parts;
 
     DEVICE const uint4 *operator()(uint32_t page) const { return parts + size_t(page) * page_parts; }
 };
 
 struct ChunkedDag {
+    static constexpr int blocks = 0; // no bound: its addresses take more registers
+
     const uint4 *const *chunks;
     Divisor chunk_pages;
 
@@ -49,13 +53,13 @@ struct ChunkedDag {
 
 // Nobody reads the hits. They keep the compiler from dropping the walk.
 template <class Dag>
-__global__ void __launch_bounds__(threads, blocks_per_sm)
+__global__ void __launch_bounds__(threads, vendor::blocks_at_once(Dag::blocks, threads, shared_bytes))
     walk_noise(uint64_t first, Dag dag, Divisor pages, Hits hits)
 {
     __shared__ Items seeds;
     uint32_t steps = blockIdx.x * threads + threadIdx.x;
     seeds.put_own(gather<Item>([&](int part) { return noise(~((first + steps) * item_parts + part)); }));
-    hits.consider(steps, walk(seeds, pages, dag).words[0]);
+    hits.consider(0, walk(seeds, pages, dag).words[0]);
 }
 
 // The first launch warms the card and is not timed.

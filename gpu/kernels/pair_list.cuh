@@ -72,7 +72,7 @@ struct PairList {
     // Leaves the positions of the pairs with equal keys in bins.matches.
     void launch_match(Card &card) const;
 
-    static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
+    static constexpr int entries_per_thread = 17, threads_max = 1024; // of the sorting kernel
 };
 
 // A block is alone on its multiprocessor, with nothing to do while it loads, so an earlier one starts that.

@@ -18,9 +18,9 @@ DEVICE void scatter_narrow_leaves(const NarrowMemory<V> &memory, const Leaves<V>
 #pragma unroll
         for (int leaf = 0; leaf < next.per_digest; leaf++) {
             uint32_t index = counter * next.per_digest + leaf, bucket = next.bucket_of(digest, leaf);
+            bool exists = counter < blocks_for(next.count - leaf, next.per_digest);
             memory.next_leaf_buckets[leaf * memory.row + counter] = bucket;
-            out.scatter(index < next.count ? bucket : out.nowhere, next.record_of(digest, leaf, index),
-                        staging);
+            out.scatter(exists ? bucket : out.nowhere, next.record_of(digest, leaf, index), staging);
         }
     }
 }
@@ -158,6 +158,7 @@ __global__ void __launch_bounds__(V::threads, vendor::blocks_at_once(2, V::threa
     if constexpr (Round::hashes)
         scatter_narrow_leaves(memory, next, Round::first_part, Round::end_part,
                               reinterpret_cast<uint32_t *>(bucket.staging));
+    count = in.size(blockIdx.x); // read again, because the hashing has no register to spare
     __syncthreads();
 
     uint32_t entries[turns], others[turns];
