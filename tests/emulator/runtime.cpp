@@ -104,20 +104,20 @@ bool explain(Status status, error *error)
                    cause.c_str());
 }
 
-gpu_presence open_card(device *device, error *error)
+gpu_presence open_card(device *gpu, error *error)
 {
-    if (device->ordinal != 0) {
+    if (gpu->ordinal != 0) {
         fail_as(error, ERROR_UNSUPPORTED, "the emulator has one card");
         return GPU_ABSENT;
     }
-    strcpy(device->chip, "emulated");
-    strcpy(device->name, "Emulated GPU");
-    strcpy(device->pci, "0000:00:00.0");
-    strcpy(device->uuid, "GPU-emulated");
-    device->capability = 75;
-    device->multiprocessors = int(setting("ADIT_EMULATED_MULTIPROCESSORS", 1));
-    device->memory_bytes = card_memory_bytes();
-    device->shared_bytes = card_shared_bytes();
+    strcpy(gpu->chip, "emulated");
+    strcpy(gpu->name, "Emulated GPU");
+    strcpy(gpu->pci, "0000:00:00.0");
+    strcpy(gpu->uuid, "GPU-emulated");
+    gpu->capability = 75;
+    gpu->multiprocessors = int(setting("ADIT_EMULATED_MULTIPROCESSORS", 1));
+    gpu->memory_bytes = card_memory_bytes();
+    gpu->shared_bytes = card_shared_bytes();
     return GPU_PRESENT;
 }
 

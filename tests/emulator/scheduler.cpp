@@ -76,7 +76,7 @@ private:
 };
 
 // The state of the block that is running.
-const Launch *launch;
+const Launch *current_launch;
 std::mt19937_64 random;
 std::string fault;
 Fibre scheduler, fibres[threads_max], *running = &scheduler;
@@ -130,7 +130,7 @@ void thread_main(transfer_t transfer)
 {
     arrive(transfer, nullptr);
     for (;;) {
-        launch->kernel();
+        current_launch->kernel();
         ended[threadIdx.x] = true;
         stop(AT_END);
     }
@@ -217,25 +217,26 @@ size_t run_block()
 
 } // namespace
 
-Outcome run(const Launch &wanted, uint64_t seed)
+Outcome run(const Launch &launch, uint64_t seed)
 {
     if (!fibres[0].context)
         create_fibres();
-    launch = &wanted;
+    current_launch = &launch;
     random.seed(seed);
-    gridDim.x = wanted.blocks;
-    blockDim.x = wanted.threads;
-    SharedVariable dynamic(wanted.dynamic_bytes);
+    gridDim.x = launch.blocks;
+    blockDim.x = launch.threads;
+    SharedVariable dynamic(launch.dynamic_bytes);
     dynamic_shared = &dynamic;
 
-    std::vector<unsigned> order(wanted.blocks);
+    std::vector<unsigned> order(launch.blocks);
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), random);
     size_t shared_bytes = 0;
-    for (size_t i = 0; i < order.size() && fault.empty() && shared_bytes <= wanted.shared_limit; i++) {
+    for (size_t i = 0; i < order.size() && fault.empty() && shared_bytes <= launch.shared_limit; i++) {
         blockIdx.x = order[i];
         shared_bytes = std::max(shared_bytes, run_block());
     }
+    dynamic_shared = nullptr;
     return {shared_bytes, std::exchange(fault, {})};
 }
 

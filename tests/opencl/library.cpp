@@ -63,7 +63,8 @@ constexpr size_t memory_bytes = size_t(4) << 30;
 
 std::string setting(const char *name)
 {
-    return getenv(name) ? getenv(name) : "";
+    const char *text = getenv(name);
+    return text ? text : "";
 }
 
 bool has_trouble(const char *kind)
@@ -149,6 +150,7 @@ _cl_platform_id mesa = {"Mesa/X.org"}, amd = {"Advanced Micro Devices, Inc."};
 
 } // namespace
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header's names are very long.
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
     platforms[0] = &mesa, platforms[1] = &amd;
@@ -383,3 +385,4 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint,
     queue->unflushed.push_back({[=] { run_kernel(launch); }, true});
     return CL_SUCCESS;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

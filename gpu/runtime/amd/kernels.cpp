@@ -110,45 +110,45 @@ std::string chips_with_code()
 
 // Dynamic shared memory is compiled in at its largest, so the kernel's own figure says only whether the
 // launch fits. What counts against the operator's limit is what the launch uses.
-Status reserve_shared(const void *address, size_t dynamic_bytes, size_t /*limit*/, size_t *needed)
+Status reserve_shared(const void *kernel, size_t dynamic_bytes, size_t /*limit*/, size_t *needed)
 {
-    Kernel &kernel = kernels().at(address);
-    if (Status status = load(kernel))
+    Kernel &found = kernels().at(kernel);
+    if (Status status = load(found))
         return status;
-    *needed = dynamic_bytes ? dynamic_bytes : kernel.shared_bytes;
-    if (dynamic_bytes <= kernel.shared_bytes)
+    *needed = dynamic_bytes ? dynamic_bytes : found.shared_bytes;
+    if (dynamic_bytes <= found.shared_bytes)
         return success;
-    return keep_cause(refused, std::string(kernel.name) + " was compiled with too little shared memory");
+    return keep_cause(refused, std::string(found.name) + " was compiled with too little shared memory");
 }
 
 // OpenCL does not tell a kernel's registers, so this assumes 128 for each thread. What OpenCL calls a compute
 // unit is on RDNA a pair of them.
-Status resident_blocks(int *blocks, const void *address, int threads)
+Status resident_blocks(int *blocks, const void *kernel, int threads)
 {
-    Kernel &kernel = kernels().at(address);
-    if (Status status = load(kernel))
+    Kernel &found = kernels().at(kernel);
+    if (Status status = load(found))
         return status;
     int units = device_info<cl_uint>(cl.device, CL_DEVICE_WAVEFRONT_WIDTH_AMD) == 32 ? 2 : 1;
-    int by_shared = int(64 * 1024 / std::max<cl_ulong>(kernel.shared_bytes, 1));
+    int by_shared = int(64 * 1024 / std::max<cl_ulong>(found.shared_bytes, 1));
     *blocks = std::max(1, std::min(units * 512 / threads, units * by_shared));
     return success;
 }
 
-Status enqueue(const void *address, std::initializer_list<Argument> arguments, unsigned blocks,
+Status enqueue(const void *kernel, std::initializer_list<Argument> arguments, unsigned blocks,
                unsigned threads, Stream stream)
 {
-    Kernel &kernel = kernels().at(address);
-    Status status = load(kernel);
+    Kernel &found = kernels().at(kernel);
+    Status status = load(found);
     for (cl_uint index = 0; index < arguments.size() && !status; index++)
-        status = set_argument(kernel.loaded, index, arguments.begin()[index]);
+        status = set_argument(found.loaded, index, arguments.begin()[index]);
     // OpenCL must be told of all memory that the kernel reaches through structures.
     const std::vector<void *> &reachable = all_allocations();
     if (!status)
-        status = OPENCL(clSetKernelExecInfo, kernel.loaded, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+        status = OPENCL(clSetKernelExecInfo, found.loaded, CL_KERNEL_EXEC_INFO_SVM_PTRS,
                         reachable.size() * sizeof(void *), reachable.data());
     size_t in_block = threads, in_all = in_block * blocks;
     if (!status)
-        status = OPENCL(clEnqueueNDRangeKernel, queue_of(stream), kernel.loaded, 1, nullptr, &in_all,
+        status = OPENCL(clEnqueueNDRangeKernel, queue_of(stream), found.loaded, 1, nullptr, &in_all,
                         &in_block, 0, nullptr, nullptr);
     return status;
 }

@@ -25,7 +25,7 @@ namespace vendor
 {
 
 struct OpenCl {
-#define DECLARE_CALL(name) decltype(&::name) name;
+#define DECLARE_CALL(name) decltype(&::name) name; // NOLINT(bugprone-macro-parentheses)
     OPENCL_CALLS(DECLARE_CALL)
 
     cl_device_id device;
