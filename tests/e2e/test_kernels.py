@@ -3,16 +3,19 @@ import harness
 from mock_pool import Pool
 
 EMULATED = harness.BUILD / "adit-emulated"
+PATIENCE = 600  # Equihash 200,9 takes half a minute of a core
 
 
 class Kernels(harness.Case):
     def assert_passes_selftest(self, algo, **card):
         env = {f"ADIT_EMULATED_{name.upper()}": value for name, value in card.items()}
-        result = self.run_adit("selftest", "-d", 0, "-a", algo, program=EMULATED, env=env)
-        if "KERNELS left this kernel out" in result.stdout:
+        adit = self.start("selftest", "-d", 0, "-a", algo, "--gpu-timeout", PATIENCE,
+                          program=EMULATED, env=env)
+        status = adit.wait(PATIENCE)
+        if "KERNELS left this kernel out" in adit.log:
             self.skipTest(f"this build leaves out the kernels of {algo}")
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertRegex(result.stdout, r"\n[1-9] passed, 0 failed, 0 skipped")
+        self.assertEqual(status, 0, adit.log)
+        self.assertRegex(adit.log, r"\n[1-9] passed, 0 failed, 0 skipped")
 
     def test_the_small_known_answers(self):
         for algo in ("equihash96_5", "sha256d", "scrypt", "shallenge"):
