@@ -150,11 +150,11 @@ static __global__ void __launch_bounds__(BinSearch::threads,
     auto for_each_entry = [&](auto visit) {
 #pragma unroll
         for (uint32_t i = 0; i < COUNT_OF(entries); i++)
-            if (uint32_t slot = i * BinSearch::threads + threadIdx.x; slot < count)
-                visit(entries[i], slot);
+            if (int(i * BinSearch::threads) < int(count - threadIdx.x))
+                visit(entries[i], i);
     };
-    for_each_entry(
-        [&](BinEntry &entry, uint32_t slot) { entry = bins.table[blockIdx.x * MixBins::slots + slot]; });
+    const BinEntry *own = bins.table + blockIdx.x * MixBins::slots + threadIdx.x;
+    for_each_entry([&](BinEntry &entry, uint32_t i) { entry = own[i * BinSearch::threads]; });
     search.clear();
     __syncthreads();
     if (threadIdx.x == 0)

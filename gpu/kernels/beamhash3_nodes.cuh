@@ -150,8 +150,14 @@ DEVICE Stored abridge(const Record &record)
 
 DEVICE Record rebuild(const SipKey &key, const Bits<4> &node)
 {
-    Record record =
-        parent_line<0>(unmixed_leaf(key, node.words[2]), unmixed_leaf(key, node.words[3]), stored_bits(1));
+    // One leaf after the other, because both at once take more registers than a thread has.
+    Record both = {}, record = {};
+#pragma unroll 1
+    for (int leaf = 0; leaf < 2; leaf++)
+        both = both ^ unmixed_leaf(key, leaf ? node.words[3] : node.words[2]);
+    record.copy(0, stored_bits(1), both, collision_bits);
+    record.put(stored_bits(1), index_bits, node.words[2]);
+    record.put(stored_bits(1) + index_bits, index_bits, node.words[3]);
     record.set64(0, node.get64(0));
     return record;
 }

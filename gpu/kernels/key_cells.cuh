@@ -82,10 +82,12 @@ struct CellSpace {
 };
 
 // A block reads cells that lie in a row. Its new cell c goes to place c * blocks + its own number, so that
-// the cells of one value of the key lie in a row too, in the order of their indices.
+// the cells of one value of the key lie in a row too, in the order of their indices. Two batches
+// take more registers, so they have no bound on the blocks.
 template <uint32_t Batches, bool First>
-__global__ void __launch_bounds__(KeyCells::threads, vendor::blocks_at_once(4 - Batches, KeyCells::threads,
-                                                                            sizeof(CellSpace<Batches>)))
+__global__ void __launch_bounds__(KeyCells::threads,
+                                  vendor::blocks_at_once(Batches == 1 ? 3 : 0, KeyCells::threads,
+                                                         sizeof(CellSpace<Batches>)))
     split_cells(const uint4 *in, uint4 *out)
 {
     constexpr uint32_t fan = KeyCells::fan, parts = KeyCells::parts, threads = KeyCells::threads,
@@ -101,7 +103,7 @@ __global__ void __launch_bounds__(KeyCells::threads, vendor::blocks_at_once(4 - 
     if (threadIdx.x < fan)
         space.counts[threadIdx.x] = 0;
 
-#pragma unroll
+#pragma unroll 1
     for (uint32_t batch = 0; batch < Batches; batch++) {
         // Each thread blanks the parts that it wrote out in the batch before, so no barrier lies between.
         for (uint32_t i = threadIdx.x; i < COUNT_OF(space.parts); i += threads)
