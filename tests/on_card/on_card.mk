@@ -6,3 +6,6 @@ CARD_TESTS += $(call objects,tests/kernels/wagner.cu)
 
 $(BUILD)/card-tests: $(CARD_TESTS) $(BACKENDS)
 $(BUILD)/card-tests: ALL_LIBS += -Wl,--wrap=cudaLaunchKernel $(CUDA_LIBS)
+
+# The small variants of the tests have no need of speed.
+$(call objects,tests/kernels/wagner.cu): private NVCC_FLAGS := $(subst -Xptxas --warn-on-spills,,$(NVCC_FLAGS))
