@@ -6,6 +6,7 @@ TOOLCHAIN := $(abspath $(DIST)/toolchain)
 # The archive serves every card, whatever the build folder remembers. Only this command's own variables narrow it.
 given_or = $(if $(filter $(1),$(GIVEN)),$($(1)),$(2))
 DIST_CUDA := $(call given_or,CUDA,1)
+DIST_AMD := $(call given_or,AMD,1)
 DIST_PACKAGES := systemd/archive/packages.txt $(if $(filter 1,$(DIST_CUDA)),systemd/archive/cuda-packages.txt)
 
 DIST_ENVIRONMENT := PKG_CONFIG_LIBDIR=$(TOOLCHAIN)/lib/pkgconfig PKG_CONFIG_PATH= \
@@ -13,9 +14,12 @@ DIST_ENVIRONMENT := PKG_CONFIG_LIBDIR=$(TOOLCHAIN)/lib/pkgconfig PKG_CONFIG_PATH
 	NVCC_CCBIN=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-g++
 DIST_VARIABLES := BUILD=$(DIST) REMEMBERED= CUDA=$(DIST_CUDA) NVCC=$(TOOLCHAIN)/bin/nvcc \
 	CC=$(TOOLCHAIN)/bin/x86_64-conda-linux-gnu-gcc LDFLAGS='-L$(TOOLCHAIN)/static -Wl,-rpath-link,$(TOOLCHAIN)/lib'
+# The AMD back end is compiled by this machine's clang, but against the toolchain's C and C++ libraries.
+DIST_VARIABLES += AMD=$(DIST_AMD) AMD_CLANG_FLAGS='--sysroot=$(TOOLCHAIN)/x86_64-conda-linux-gnu/sysroot \
+	--gcc-toolchain=$(TOOLCHAIN) --gcc-triple=x86_64-conda-linux-gnu'
 
 dist:
-	@$(NEED) --install dist
+	@$(NEED) --install dist $(if $(filter 1,$(DIST_AMD)),amd)
 	@systemd/archive/fetch-toolchain $(TOOLCHAIN) $(DIST_PACKAGES)
 	@$(DIST_ENVIRONMENT) $(MAKE) $(JOBS) $(DIST_VARIABLES) $(DIST)/adit-portable
 	@systemd/archive/pack $(DIST) $(BUILD)/adit-$(VERSION).tar.gz
