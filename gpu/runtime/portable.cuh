@@ -12,9 +12,9 @@ struct alignas(8) uint2 {
     uint32_t x, y;
 };
 
-struct alignas(16) uint4 {
-    uint32_t x, y, z, w;
-};
+// A vector of clang's, whose elements are x, y, z and w. A structure that is only copied would be kept in
+// memory.
+typedef uint32_t uint4 __attribute__((ext_vector_type(4)));
 
 // As in CUDA, the two may be of different types.
 template <class A, class B>
