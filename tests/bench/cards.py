@@ -81,12 +81,16 @@ def print_traffic(options: argparse.Namespace, algo: str, layout: str) -> None:
 def print_time(options: argparse.Namespace, room: str, algo: str, layout: str) -> None:
     nonces = options.nonces * (4 if room == "hopper" else 1)
     command = [*bench_command(options.build / f"adit-{room}", algo, layout), "--nonces", str(nonces)]
+    # In a small room, the kernels' times also prove that the steering reached the solver's process.
+    times_kernels = options.kernels or room != "hopper"
     with tempfile.NamedTemporaryFile("r") as times:
-        steering = {"ADIT_ROOM": room, **({"ADIT_KERNEL_TIMES": times.name} if options.kernels else {})}
+        steering = {"CUDA_SMALL_CARD": room, **({"CUDA_KERNEL_TIMES": times.name} if times_kernels else {})}
         run = subprocess.run(command, env={**os.environ, **steering}, capture_output=True, text=True)
         launches = [line.split(maxsplit=2) for line in times]
     if run.returncode:
         raise ProfileError(f"{run.stdout}{run.stderr}".strip())
+    if times_kernels and not launches:
+        raise ProfileError("no kernel was timed, so the solver ran without tests/bench/small_card.cu")
     found = json.loads(run.stdout)
     print(f"  {room:8} {1000 * found['seconds'] / found['nonces']:.2f} ms a nonce;",
           f"{found['solutions']} solutions in {found['nonces']} nonces")

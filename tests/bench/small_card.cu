@@ -1,12 +1,12 @@
 // Linked into the whole product with --wrap, this makes an H100 run kernels as a smaller card would. It
-// changes no setting of the card. The environment steers it, because a solver may run in a child process:
+// changes no setting of the card. Two variables steer it. Their names start with CUDA, because a solver's
+// process inherits few others.
 //
-//     ADIT_ROOM=ampere or turing   Use 32 multiprocessors, for which memory is never the bound, and pad each
-//                                  launch's shared memory until only as many blocks are resident as on that
-//                                  card.
-//     ADIT_KERNEL_TIMES=FILE       Append a line to FILE for each launch: its milliseconds, the blocks that
-//     are
-//                                  resident in a multiprocessor, and the kernel's name.
+// CUDA_SMALL_CARD, set to ampere or turing, leaves 32 multiprocessors, for which memory is never the bound.
+// It pads each launch's shared memory until only as many blocks are resident as on that card.
+//
+// CUDA_KERNEL_TIMES names a file, to which each launch appends a line: its milliseconds, the blocks that are
+// resident in a multiprocessor, and the kernel's name.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -57,13 +57,13 @@ void require(int status, const char *what)
 // Null for the whole card.
 const Room *small_room()
 {
-    const char *name = getenv("ADIT_ROOM");
+    const char *name = getenv("CUDA_SMALL_CARD");
     if (!name || strcmp(name, hopper.name) == 0)
         return nullptr;
     for (const Room &room : small_rooms)
         if (strcmp(name, room.name) == 0)
             return &room;
-    require(cudaErrorInvalidValue, "ADIT_ROOM, which may be hopper, ampere or turing");
+    require(cudaErrorInvalidValue, "CUDA_SMALL_CARD, which may be hopper, ampere or turing");
     return nullptr;
 }
 
@@ -168,7 +168,7 @@ private:
         fflush(file);
     }
 
-    FILE *file = getenv("ADIT_KERNEL_TIMES") ? fopen(getenv("ADIT_KERNEL_TIMES"), "a") : nullptr;
+    FILE *file = getenv("CUDA_KERNEL_TIMES") ? fopen(getenv("CUDA_KERNEL_TIMES"), "a") : nullptr;
     std::deque<Timed> running;
 };
 
