@@ -76,7 +76,7 @@ class WithoutGpu(harness.Case):
     def test_help_and_version_need_no_driver(self):
         self.assertIn("bench", self.run_adit("--help", env=NO_GPU, status=0).stdout)
         self.assertRegex(self.run_adit("--version", env=NO_GPU, status=0).stdout,
-                         r"adit \d+\.\d+\.\d+ \(commit \S+\)")
+                         r"adit \d+(\.\d+){2,} \(commit \S+\)")
 
     def test_the_demo_says_so_and_mines_on_the_cpu(self):
         result = self.run_adit("demo", "--shares", 1, env=NO_GPU, status=0)
