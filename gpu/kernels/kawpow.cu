@@ -89,9 +89,9 @@ struct InterpretedLane : vendor::IndexedWords<KAWPOW_REGISTERS_MAX, interpreter_
                                                              : rotate(old, right_by) ^ value);
     }
 
-    DEVICE void run_program(const uint4 *row_part)
+    DEVICE void run_program(const uint4 *dag, uint32_t row, uint32_t own, uint32_t loop)
     {
-        uint4 row = vendor::read_only(row_part);
+        uint4 part = vendor::read_only(dag + size_t(row) * KAWPOW_LANES + (own ^ loop) % KAWPOW_LANES);
 #pragma unroll 1
         for (uint32_t i = 0; i < rowless_steps; i++) {
             Step step = step_at(i);
@@ -101,7 +101,7 @@ struct InterpretedLane : vendor::IndexedWords<KAWPOW_REGISTERS_MAX, interpreter_
         }
 #pragma unroll
         for (int word = 0; word < KAWPOW_LANE_WORDS; word++)
-            merge(step_at(rowless_steps + word), word_of(row, word));
+            merge(step_at(rowless_steps + word), word_of(part, word));
     }
 };
 

@@ -82,8 +82,8 @@ DEVICE void for_each_register(const Search &search, Action action)
 
 // A whole group calls this with one nonce's seed. Lanes 0 to 7 each return their word of the mix hash.
 //
-// A `Lane` holds the lane's registers, with `get` and `set`. Its `run_program` is given the address of the
-// lane's part of a row, which it should ask for first and use last.
+// A `Lane` holds the lane's registers, with `get` and `set`. Its `run_program` reads part `own ^ loop` of the
+// 16 parts of a row, which it should ask for first and use last.
 template <class Lane>
 DEVICE uint32_t mix(const Search &search, Lane &lane, uint32_t seed_low, uint32_t seed_high)
 {
@@ -92,9 +92,8 @@ DEVICE uint32_t mix(const Search &search, Lane &lane, uint32_t seed_low, uint32_
     for_each_register(search, [&](int i) { lane.set(i, random.draw()); });
 #pragma unroll 1
     for (uint32_t loop = 0; loop < KAWPOW_LOOPS; loop++) {
-        const uint4 *part = search.dag + (own ^ loop) % KAWPOW_LANES;
         uint32_t row = search.rows.remainder(vendor::from_lane(lane.get(0), loop, KAWPOW_LANES));
-        lane.run_program(part + size_t(row) * KAWPOW_LANES);
+        lane.run_program(search.dag, row, own, loop);
     }
     uint32_t fold = FNV_BASIS;
     for_each_register(search, [&](int i) { fold = fnv1a(fold, lane.get(i)); });
