@@ -17,19 +17,8 @@ constexpr uint32_t threads = 128, blocks_per_sm = 5;
 // For each multiprocessor, in one launch.
 constexpr uint32_t nonces_per_multiprocessor = 1 << 17, rows_per_multiprocessor = 1 << 15;
 
-// The searches spread the next table over this time. Built faster, its rows would take the arithmetic that
-// the search needs. Built more slowly, more blocks would come before their table is done.
-constexpr double next_table_seconds = 20;
-
-// A search builds at least this many of its rows, but no more than one for every so many nonces.
-constexpr uint32_t rows_per_search_least = 1024, nonces_per_row_least = 16;
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start)
-{
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
+// A search builds one row of the next table for this many nonces. A faster and a slower pace both cost more.
+constexpr uint32_t nonces_per_row = 32;
 
 // The rows from `first` up to `end` of one table.
 struct Rows {
@@ -68,7 +57,6 @@ struct Table {
     uint4 *parts;
     uint32_t rows, height;
     uint32_t built; // the rows for which a launch has been queued
-    Clock::time_point began;
 
     // Takes on up to `most` of the rows that are left.
     Rows claim(uint32_t most)
@@ -134,7 +122,7 @@ struct Autolykos : CardSolver {
         if (!parts &&
             !card.allocate([&](Arena &arena) { parts = arena.take<uint4>(size_t(rows) * row_parts); }, error))
             return false;
-        table = {parts, rows, height, 0, Clock::now()};
+        table = {parts, rows, height, 0};
         return true;
     }
 
@@ -143,7 +131,7 @@ struct Autolykos : CardSolver {
     {
         if (current.built == current.rows)
             return true;
-        auto start = Clock::now();
+        auto start = std::chrono::steady_clock::now();
         uint32_t missing = current.rows - current.built;
         while (current.built < current.rows) {
             Rows rows = current.claim(card.multiprocessors() * rows_per_multiprocessor);
@@ -151,8 +139,9 @@ struct Autolykos : CardSolver {
             if (!card.keep_going(error))
                 return false;
         }
+        std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
         card.say("table of height %u, %zu MiB: %s in %.2f s", current.height, bytes_of(current.rows) / MIB,
-                 missing == current.rows ? "built" : "finished", seconds_since(start));
+                 missing == current.rows ? "built" : "finished", took.count());
         return true;
     }
 
@@ -179,13 +168,6 @@ struct Autolykos : CardSolver {
         return true;
     }
 
-    Rows claim_next_rows(uint32_t nonces)
-    {
-        auto due = uint32_t(next.rows * std::min(1.0, seconds_since(next.began) / next_table_seconds));
-        uint32_t wanted = std::max(due, next.built + rows_per_search_least) - next.built;
-        return next.claim(std::min(wanted, nonces / nonces_per_row_least) / threads * threads);
-    }
-
     void queue(const search &search)
     {
         Bits<10> message;
@@ -193,7 +175,7 @@ struct Autolykos : CardSolver {
         memcpy(message.words + 8, search.puzzle.nonce, 8);
         // The building blocks take longer than the others. So the grid's last sixteenth has none, and keeps
         // the card busy until they have ended.
-        Rows rows = claim_next_rows(search.count);
+        Rows rows = next.claim(search.count / nonces_per_row / threads * threads);
         uint32_t blocks = blocks_for(search.count, threads) + rows.blocks();
         uint32_t stride = (blocks - blocks / 16) / std::max(1U, rows.blocks());
         card.launch(search_autolykos, blocks, threads, 0, message, LanePair{current.parts, current.rows},

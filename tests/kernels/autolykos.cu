@@ -96,12 +96,12 @@ START_TEST(searches_build_the_next_table_where_two_fit)
     Miner miner(with_rows(301), 0);
     miner.retarget(first_growth - 1);
     ck_assert(miner.has_said("built in"));
-    miner.search_at(first_growth - 1, 6200);
+    miner.search_at(first_growth - 1, 12300);
     miner.retarget(first_growth);
     ck_assert_uint_eq(miner.asked, 0);
 
     // A block that comes early finds a part of its table, and the rest is built at once.
-    miner.search_at(first_growth, 2100);
+    miner.search_at(first_growth, 4100);
     miner.retarget(first_growth + 1);
     ck_assert(miner.has_said("finished in"));
     miner.search_at(first_growth + 1, 128);
