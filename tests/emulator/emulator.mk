@@ -35,11 +35,12 @@ test-kernels:
 	@python3 tests/kernels/whole.py $(addprefix --seconds=,$(KERNEL_SECONDS)) \
 		$(addprefix --shared-kib=,$(SHARED_KIB)) $(BUILD)/adit-emulated $(ALGOS)
 
-# A stand-in for AMD's OpenCL. The linker drops the host code that comes with its kernels.
+# A stand-in for AMD's OpenCL. The linker drops the host code that comes with its kernels. ASan checks them in
+# adit-emulated, and would take a minute to compile them again.
 ifeq ($(AMD),1)
 test-programs: $(BUILD)/opencl/libOpenCL.so.1
 endif
-$(call emulated,tests/opencl/kernels.cu): private EMULATED_FLAGS += -ffunction-sections -fdata-sections
+$(call emulated,tests/opencl/kernels.cu): private EMULATED_FLAGS += -ffunction-sections -fdata-sections -fno-sanitize=address
 $(BUILD)/opencl/libOpenCL.so.1: $(call objects,tests/opencl/library.cpp tests/emulator/scheduler.cpp) \
 		$(call emulated,tests/opencl/kernels.cu)
 	@mkdir -p $(@D)

@@ -39,13 +39,17 @@ $(AMD_BACKEND): $(AMD_OBJECTS)
 	@$(LD) -r --force-group-allocation -o $@ $^
 	@objcopy --keep-global-symbol=amd_backend $@
 
-# One chip's machine code for one file. By default clang would not unroll SHA-512, and keep its words in memory.
+# By default clang would not unroll SHA-512, and keep its words in memory. With this limit scrypt would take
+# ten times as long to compile.
+UNROLL_FLAGS_momentum := -mllvm -pragma-unroll-threshold=100000
+
+# One chip's machine code for one file.
 define AMD_CODE_RULE
 $(BUILD)/obj/amd/%.cu.$(1).elf: %.cu $(BUILD)/amd-flags
 	@mkdir -p $$(@D)
 	@echo "hip $$< ($(1))"
 	@$$(AMD_CLANG) $$(HIP_FLAGS) -O3 --offload-device-only --no-gpu-bundle-output --offload-arch=$(1) \
-		-mllvm -pragma-unroll-threshold=100000 -MMD -MP -MF $$@.d -MT $$@ -c -o $$@ $$<
+		$$(UNROLL_FLAGS_$$(notdir $$*)) -MMD -MP -MF $$@.d -MT $$@ -c -o $$@ $$<
 endef
 $(foreach chip,$(AMD_CHIPS),$(eval $(call AMD_CODE_RULE,$(chip))))
 .SECONDARY: $(foreach chip,$(AMD_CHIPS),$(AMD_SOURCES:%=$(BUILD)/obj/amd/%.$(chip).elf))
