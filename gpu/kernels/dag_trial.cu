@@ -53,7 +53,7 @@ struct ChunkedDag {
 
 // Nobody reads the hits. They keep the compiler from dropping the walk.
 template <class Dag>
-__global__ void __launch_bounds__(threads, vendor::blocks_at_once(Dag::blocks, threads, shared_bytes))
+__global__ void __launch_bounds__(threads, Dag::blocks)
     walk_noise(uint64_t first, Dag dag, Divisor pages, Hits hits)
 {
     __shared__ Items seeds;

@@ -8,7 +8,7 @@ namespace
 using namespace hashimoto;
 
 // `message` is the header and the first nonce.
-__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads, shared_bytes))
+__global__ void __launch_bounds__(threads, blocks_per_sm)
     search_ethash(Bits<10> message, const uint4 *dag, Divisor pages, Hits hits)
 {
     __shared__ Items seeds;

@@ -8,6 +8,7 @@
 namespace hashimoto
 {
 
+// Turing has the shared memory for only four blocks, but with that bound the compiler spills registers.
 constexpr int threads = 128, blocks_per_sm = 5;
 constexpr uint32_t nonces_per_multiprocessor = 3 << 14; // in one launch
 constexpr int accesses = 64;
@@ -46,11 +47,6 @@ struct Items {
     }
 };
 
-using MixHashes = uint32_t[threads][page_parts + 1];
-
-// What a block that walks needs of shared memory.
-constexpr size_t shared_bytes = sizeof(Items) + sizeof(MixHashes);
-
 // Turns each thread's seed into its mix hash. Eight lanes share each walk, so that they read a page in one
 // request. They advance the walks of all their eight seeds in turn, to keep enough reads in flight.
 template <class PageAt>
@@ -82,7 +78,7 @@ DEVICE Bits<8> walk(const Items &seeds, Divisor pages, PageAt page_at)
         }
     }
 
-    __shared__ MixHashes mix_hashes;
+    __shared__ uint32_t mix_hashes[threads][page_parts + 1];
 #pragma unroll
     for (int i = 0; i < walks; i++)
         mix_hashes[first + i][part] = fnv(fnv(fnv(mix[i].x, mix[i].y), mix[i].z), mix[i].w);

@@ -84,6 +84,7 @@ __global__ void __launch_bounds__(List::threads_max)
     uint32_t first_row = blockIdx.x * rows_per_block, own_rows = min(rows_per_block, List::rows - first_row);
     auto offset_of = [](int i) { return i * blockDim.x + threadIdx.x; };
 
+    list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
     uint64_t keys[List::entries_per_thread];
 #pragma unroll
     for (int i = 0; i < List::entries_per_thread; i++) {
@@ -91,7 +92,6 @@ __global__ void __launch_bounds__(List::threads_max)
         bool filled = row < own_rows && offset % List::row < vendor::read_only(&list.counts[first_row + row]);
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
     }
-    list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
 #pragma unroll
     for (uint64_t &key : keys)
         key = key == List::blank ? Sorter::absent : key >> 2 * List::slot_bits;
