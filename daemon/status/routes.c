@@ -13,7 +13,7 @@
 // Puts a file of daemon/status/web/ into the program, as a string.
 // clang-format off
 #define EMBED(name, file) \
-    extern const char name[]; \
+    extern const char (name)[]; \
     __asm__(".pushsection .rodata; " #name ": .incbin \"daemon/status/web/" file "\"; .byte 0; .popsection")
 // clang-format on
 

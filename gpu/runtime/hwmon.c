@@ -17,7 +17,9 @@ static void read_link(const char *pci, struct reading *reading)
         return;
     *star = '\0';
     const char *colon = strrchr(text, ':');
-    double transfers = colon ? strtod(colon + 1, &end) : 0;
+    if (!colon)
+        return;
+    double transfers = strtod(colon + 1, &end);
     if (transfers <= 0 || strncmp(end, "GT/s, x", 7) != 0)
         return;
     // Generations 1, 2 and 3 make 2.5, 5 and 8 GT/s, and each later one doubles that.

@@ -195,7 +195,8 @@ class OnStandIns(RigCase):
 
     def test_a_fault_of_one_card_fails_a_selftest_or_a_benchmark_but_not_the_other_card(self):
         self.set_gpus("fail", "good")
-        self.assertRegex(self.run_standin("selftest", "-a", ALGO, status=1).stdout, "gpu0 .* FAILED.*\ngpu1 .* ok")
+        self.assertRegex(self.run_standin("selftest", "-a", ALGO, status=1).stdout,
+                         "gpu0 .* FAILED.*\ngpu1 .* ok")
         result = self.run_standin("bench", "-a", ALGO, "--nonces", 5, status=1)
         self.assertRegex(result.stderr, "gpu0 .* has no figure: CUDA error 700")  # met as layouts are timed
         self.assertRegex(result.stdout, "^gpu1: Stand-in")

@@ -31,7 +31,8 @@ class MissingCards(RigCase):
         self.mine_once()
         (self.gpus / "0").unlink()
         listed = self.run_standin("devices", "--json", "--state-dir", self.state, status=0)
-        self.assertEqual([(card["device"], card["uuid"]) for card in json.loads(listed.stdout)["devices"][:-1]],
+        self.assertEqual([(card["device"], card["uuid"])
+                          for card in json.loads(listed.stdout)["devices"][:-1]],
                          [("gpu1", uuid(1)), ("gpu2", uuid(2))])
         self.assertRegex(listed.stderr, "gpu0 .* is lost")
         self.assertEqual(self.mine(self.pool(), "-d", 0).wait(), 3)
@@ -61,7 +62,8 @@ class MissingCards(RigCase):
         adit = self.mine(self.pool())
         adit.wait_for("gpu0: share accepted")
         self.wait_for_more(adit, r"total: .* s; missing lost$")
-        self.assertEqual([found[1] for found in adit.matches(r"error: .* delete \S+\*-(\S+).json")], [uuid(1)])
+        self.assertEqual([found[1] for found in adit.matches(r"error: .* delete \S+\*-(\S+).json")],
+                         [uuid(1)])
 
     def test_a_state_folder_that_cannot_be_written_is_told_at_the_start(self):
         self.set_gpus("good")

@@ -100,7 +100,8 @@ class Reload(RigCase):
         self.configure(pool.url, "layout = lean", devices="1,2,cpu:1")
         adit.wait_for("gpu2: share accepted", since=self.reload(adit))
         harness.wait_until(lambda: "adit-gpu0" not in children(adit))
-        self.assertEqual({name for name, _ in before.items() & children(adit).items()}, {"adit-gpu1", "adit-cpu"})
+        self.assertEqual({name for name, _ in before.items() & children(adit).items()},
+                         {"adit-gpu1", "adit-cpu"})
 
         self.configure(pool.url, "layout = wide", devices="1,2,cpu:1")
         adit.wait_for("gpu[12]: ready for .* layout wide", count=2, since=self.reload(adit))

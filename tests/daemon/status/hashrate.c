@@ -42,7 +42,7 @@ START_TEST(time_without_work_lowers_the_rate)
         stats = (struct worker_stats){.algo = stats.algo};
         pass(WORKER_MINING, 2, 10, 20);
         ck_assert_double_eq(pass(pauses[i], 14, 0, 0), pauses[i] == WORKER_LOST ? 0 : 160 * 2 / 16);
-        ck_assert_double_eq(pass(WORKER_MINING, 4, 10, 20), 160 * 6 / 20);
+        ck_assert_double_eq(pass(WORKER_MINING, 4, 10, 20), 160.0 * 6 / 20);
     }
 }
 END_TEST
