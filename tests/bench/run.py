@@ -91,7 +91,8 @@ def table(results: list[tuple[Case, Result]]) -> str:
     head = ["Algorithm", "Layout", "Rate", "ms a nonce", "Solutions a nonce", "MiB", "Watts", "Bytes a nonce",
             "Times the peer", "Of the limit"]
     rows = [head, ["---"] * 2 + ["--:"] * (len(head) - 2), *(table_row(*each) for each in results)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    filled_columns = [column for column in zip(*rows) if any(column[2:])]
+    return "".join(f"| {' | '.join(row)} |\n" for row in zip(*filled_columns))
 
 
 def publish(results: list[tuple[Case, Result]]) -> None:

@@ -44,7 +44,9 @@ class Dagsim(RigCase):
         source = self.home / "comma.txt"
         source.write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
         subprocess.run(["localedef", "--force", "--quiet", "-i", source, self.home / "comma"])
-        self.env |= {"LOCPATH": self.home, "LC_ALL": "comma"}
+        # glibc's newlocale leaks its copy of LOCPATH.
+        (leaks := self.home / "leaks.txt").write_text("leak:argz_add_sep\n")
+        self.env |= {"LOCPATH": self.home, "LC_ALL": "comma", "LSAN_OPTIONS": f"suppressions={leaks}"}
         self.assertEqual(subprocess.check_output(["printf", "%.1f", "1"], env=harness.environment(self.env)),
                          b"1,0")
         path = self.home / "dag.csv"
