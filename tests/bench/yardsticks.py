@@ -66,10 +66,10 @@ CASES = [
     hash_search("sha256d", "SHA-256d", Peer("ccminer", 7.37e9), 8.9e9),
     hash_search("shallenge", "SHAllenge", Peer("shallenge", 17.56e9), None),
     hash_search("scrypt", "scrypt", Peer("ccminer, ROMix alone", 9.70e6), 11.6e6, profiled_nonces=4096),
-    replace(hash_search("ethash", "Ethash", Peer("ethminer", 362.5e6), 377.5e6, profiled_nonces=1 << 18),
+    replace(hash_search("ethash", "Ethash", Peer("ethminer", 349e6), 377.5e6, profiled_nonces=1 << 18),
             options=("--epoch", "384")),
     replace(hash_search("kawpow", "KawPow", None, 194e6), options=("--height", "4702500")),
     # The limit leaves no room for the next block's table, whose build would fill the whole run.
-    replace(hash_search("autolykos2", "Autolykos2", None, 967e6),
+    replace(hash_search("autolykos2", "Autolykos2", Peer("luminousminer", 780.9e6), None),
             options=("--height", "1950000", "--max-memory", "8000")),
 ]

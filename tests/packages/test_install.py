@@ -18,5 +18,6 @@ class Install(PackageCase):
         self.assertLessEqual({"lib/systemd/system/adit.service", "usr/lib/sysusers.d/adit.conf",
                               "usr/share/adit/adit.conf", "usr/share/man/man1/adit.1.gz",
                               "usr/share/bash-completion/completions/adit"}, files_in(root))
-        self.assertNotIn("DEBIAN/conffiles", files_in(root), "an upgrade would stop to ask about the config")
+        self.assertEqual((root / "DEBIAN/conffiles").read_text().split(), ["/etc/logrotate.d/adit"],
+                         "with the config among these, an upgrade would stop to ask about it")
         self.assert_hardened(root / "usr/bin/adit")
