@@ -35,6 +35,11 @@ STATE_HOMES = tempfile.TemporaryDirectory(prefix="adit-state-")
 atexit.register(STATE_HOMES.cleanup)
 
 
+def memory_factor(program):
+    """ThreadSanitizer keeps several pages of its own for each one that the program touches."""
+    return 5 if b"libtsan.so" in program.read_bytes() else 1
+
+
 def environment(extra=None):
     kept = {name: value for name, value in os.environ.items() if name not in INHERITED_FROM_SYSTEMD}
     kept["XDG_STATE_HOME"] = tempfile.mkdtemp(dir=STATE_HOMES.name)

@@ -73,6 +73,11 @@ class RigCase(harness.Case):
     def set_sensor(self, number, text):
         replace(self.sensors / uuid(number), text)
 
+    def set_cool_sensors(self, count):
+        """The first `count` cards read 60 C, 100 W and a fan at 40%."""
+        for number in range(count):
+            self.set_sensor(number, "60 100000 40")
+
     def pool(self, **settings):
         pool = Pool(**settings)
         self.addCleanup(pool.close)

@@ -16,8 +16,7 @@ SEED = os.environ.get("SOAK_SEED", "1")
 CARDS, AT_ONCE = 8, 4
 CAUSES = {"fail": "CUDA error 700", "hang": "it hangs", "babble": "nonsense", "kill": "signal 9"}
 WEIGHTS = 3, 1, 1, 3
-# ThreadSanitizer keeps several pages of its own for each one that the program touches.
-GROWTH_KIB_MAX = 2048 * (5 if b"libtsan.so" in harness.STANDIN.read_bytes() else 1)
+GROWTH_KIB_MAX = 2048 * harness.memory_factor(harness.STANDIN)
 
 
 class FaultSoak(RigCase):

@@ -124,8 +124,7 @@ class MinerRun(HiveCase):
     def setUp(self):
         super().setUp()
         self.set_gpus("good", "good")
-        for number in range(2):
-            self.set_sensor(number, "60 100000 40")
+        self.set_cool_sensors(2)
         self.port = harness.free_port()
         self.addCleanup(self.kill_leftovers)
 

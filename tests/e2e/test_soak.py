@@ -17,8 +17,7 @@ from pool_case import PoolCase
 SECONDS = float(os.environ.get("SOAK_SECONDS", 8))
 SEED = os.environ.get("SOAK_SEED", "1")
 WORKERS = 12
-# ThreadSanitizer keeps several pages of its own for each one that the program touches.
-GROWTH_KIB_MAX = 4096 * (5 if b"libtsan.so" in harness.ADIT.read_bytes() else 1)
+GROWTH_KIB_MAX = 4096 * harness.memory_factor(harness.ADIT)
 DESCRIPTORS_AT_PLAY = 4  # a socket to each pool, and those about to close
 
 

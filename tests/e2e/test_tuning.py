@@ -1,40 +1,10 @@
-"""Power limits, clocks and fans, on the stand-in for NVML. tests/nvml/controls.c has its files and ranges."""
+"""Power limits, clocks and fans, on the stand-in for NVML."""
 import os
 import shutil
 import signal
-import unittest
 
 import harness
-from rig import RigCase, uuid
-
-STOCK = {"power": 220000, "persistence": 0, "core-lock": 0, "memory-lock": 0, "core-offset": 0,
-         "memory-offset": 0, "fan0": 0, "fan1": 0}
-NOBODY = 65534
-needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
-
-
-class TuningCase(RigCase):
-    def setUp(self):
-        super().setUp()
-        self.set_gpus("good", "good")
-        for number in range(3):
-            self.set_sensor(number, "60 100000 40")
-        self.config = self.home / "adit.conf"
-
-    def control(self, number, name):
-        return self.sensors / f"{uuid(number)}.{name}"
-
-    def changes(self, number):
-        """The card's settings that differ from those of a new card."""
-        files = {name: self.control(number, name) for name in STOCK}
-        values = {name: int(file.read_text()) for name, file in files.items() if file.exists()}
-        return {name: value for name, value in values.items() if value != STOCK[name]}
-
-    def watts(self, number):
-        return (STOCK | self.changes(number))["power"] // 1000
-
-    def tune(self, *arguments, status=0):
-        return self.run_standin("tune", *arguments, status=status)
+from tuning_case import NOBODY, TuningCase, needs_root
 
 
 class Command(TuningCase):
