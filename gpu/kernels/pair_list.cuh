@@ -72,10 +72,11 @@ struct PairList {
     // Leaves the positions of the pairs with equal keys in bins.matches.
     void launch_match(Card &card) const;
 
-    static constexpr int entries_per_thread = 17, threads_max = 1024; // of the sorting kernel
+    static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
 };
 
 // A block is alone on its multiprocessor, with nothing to do while it loads, so an earlier one starts that.
+// It does so once its own loads are under way.
 template <class List>
 __global__ void __launch_bounds__(List::threads_max)
     sort_pairs(List list, uint32_t rows_per_block, uint32_t capacity, uint32_t blocks_ahead)
@@ -84,7 +85,6 @@ __global__ void __launch_bounds__(List::threads_max)
     uint32_t first_row = blockIdx.x * rows_per_block, own_rows = min(rows_per_block, List::rows - first_row);
     auto offset_of = [](int i) { return i * blockDim.x + threadIdx.x; };
 
-    list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
     uint64_t keys[List::entries_per_thread];
 #pragma unroll
     for (int i = 0; i < List::entries_per_thread; i++) {
@@ -92,9 +92,12 @@ __global__ void __launch_bounds__(List::threads_max)
         bool filled = row < own_rows && offset % List::row < vendor::read_only(&list.counts[first_row + row]);
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
     }
+    list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
+    // A signed shift leaves a blank entry as it is. What it brings into the others is never compared.
+    static_assert(List::blank == Sorter::absent);
 #pragma unroll
     for (uint64_t &key : keys)
-        key = key == List::blank ? Sorter::absent : key >> 2 * List::slot_bits;
+        key = int64_t(key) >> 2 * List::slot_bits;
     dynamic_shared<Sorter>().sort(list.bins, keys, capacity, first_row * List::row, offset_of);
 }
 
