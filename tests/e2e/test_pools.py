@@ -48,6 +48,15 @@ class Outages(PoolCase):
         harness.wait_until(lambda: main.first_share(job) or backup.sockets, adit.tail)
         self.assertEqual((len(main.logins), backup.sockets), (1, []))
 
+    def test_lookups_that_hang_hold_up_neither_the_next_pool_nor_the_stop(self):
+        pool = self.pool()
+        by_name = pool.address.replace(":", ".test:")
+        adit = self.mine("--connect-timeout", 1, "-o", "hangs.test:1", "-o", "hangs.test:2", "-o", by_name,
+                         program=harness.STANDIN)
+        self.wait_for_share(adit, pool)
+        adit.wait_for("hangs.test:2: .*the lookup of hangs.test took over 1 s")
+        self.assertEqual(adit.stop(), 0)
+
     def test_signals_and_the_api_answer_while_a_login_hangs(self):
         mute, api = self.own(Server()), f"127.0.0.1:{harness.free_port()}"
         adit = self.mine("-o", mute.address, "--connect-timeout", 600, "--api", api)

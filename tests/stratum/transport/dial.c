@@ -1,31 +1,5 @@
-#include <dlfcn.h>
-#include <string.h>
-#include <unistd.h>
-
+#include "tests/standins/resolver.h"
 #include "tests/stratum/fixture.h"
-
-static atomic_bool lookups_may_end;
-static atomic_uint lookups;
-
-// Stands in for the resolver. A name such as "::1+127.0.0.1.test" has the addresses that it
-// lists.
-int getaddrinfo(const char *name, const char *service, const struct addrinfo *req, struct addrinfo **pai)
-{
-    __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
-    const char *suffix = name ? strstr(name, ".test") : NULL;
-    if (!suffix || req->ai_flags & AI_NUMERICHOST)
-        return real(name, service, req, pai);
-    lookups++;
-    while (strcmp(name, "hangs.test") == 0 && !lookups_may_end)
-        usleep(1000);
-    char list[HOST_SIZE], *rest = list;
-    snprintf(list, sizeof list, "%.*s", (int)(suffix - name), name);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
-    for (; rest; pai = &(*pai)->ai_next)
-        if (real(strsep(&rest, "+"), service, &hints, pai) != 0)
-            return EAI_NONAME;
-    return 0;
-}
 
 static void name_pool(size_t index, const char *host)
 {
