@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -45,6 +46,12 @@ static void fill_standard_streams(void)
         descriptor = open("/dev/null", O_RDWR);
     while (descriptor >= 0 && descriptor <= STDERR_FILENO);
     close(descriptor);
+}
+
+// A program such as `head` closes its pipe once it has had enough, which is nothing to complain of.
+static bool reader_has_gone(void)
+{
+    return poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, 0) > 0;
 }
 
 static int run(const struct config *config)
@@ -101,7 +108,8 @@ int main(int argc, char *argv[])
     }
     int status = run(&config);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
-        log_error("cannot write to standard output");
+        if (!reader_has_gone())
+            log_error("cannot write to standard output");
         status = EXIT_FAILED;
     }
     if (status == EXIT_DEVICE) // a thread may be stuck in the driver

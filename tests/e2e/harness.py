@@ -134,13 +134,14 @@ class Case(unittest.TestCase):
         self.addCleanup(adit.close)
         return adit
 
-    def run_adit(self, *arguments, program=ADIT, env=None, status=None):
+    def run_adit(self, *arguments, program=ADIT, env=None, status=None, stdout=subprocess.PIPE):
         """Returns the CompletedProcess, with stdout and stderr apart. Checks `status` where one is given."""
         result = subprocess.run([program, *map(str, arguments)], env=environment(env), timeout=PATIENCE,
-                                stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+                                stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE,
+                                errors="replace")
         self.assertNotRegex(result.stderr, SANITIZER_REPORT)
         if status is not None:
-            self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+            self.assertEqual(result.returncode, status, (result.stdout or "") + result.stderr)
         return result
 
     def folder(self, parent=None):

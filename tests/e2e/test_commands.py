@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import signal
-import subprocess
 
 import harness
 from rig import ALGO, RigCase, uuid
@@ -60,8 +59,14 @@ class SolveAndVerify(harness.Case):
 
     def test_a_result_that_cannot_be_written_is_a_failure(self):
         with open("/dev/full", "w") as full:
-            adit = self.start("solve", "-d", "cpu", *COUNTING, stdout=full, stderr=subprocess.DEVNULL)
-        self.assertEqual(adit.wait(), 1)
+            result = self.run_adit("solve", "-d", "cpu", *COUNTING, stdout=full, status=1)
+        self.assertIn("cannot write to standard output", result.stderr)
+
+    def test_a_reader_that_has_had_enough_brings_no_complaint(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "w") as pipe:
+            self.assertEqual(self.run_adit("--help", stdout=pipe, status=1).stderr, "")
 
 
 class WithoutGpu(harness.Case):
