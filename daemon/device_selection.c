@@ -161,8 +161,7 @@ static int fail_for_missing(const struct device_list *list, const struct device_
     if (found && place < list->count) {
         const struct device *card = &list->devices[place];
         fail(error, "found %zu GPU%s; %s is needed and is not among them: %s", found, found == 1 ? "" : "s",
-             strncmp(card->label, "gpu", strlen("gpu")) == 0 ? card->label : card->name,
-             list->reasons[place]);
+             gpu_number(card, &(unsigned){0}) ? card->label : card->name, list->reasons[place]);
     } else if (found) {
         fail(error,
              "found %zu GPU%s, but none that --devices names; `adit devices` lists their models and sizes",
@@ -229,7 +228,7 @@ int devices_choose_for_tuning(const struct config *config, struct device_list *l
 {
     struct device_list *gpus = must(malloc(sizeof *gpus));
     struct config *own = memcpy(must(malloc(sizeof *own)), config, sizeof *own);
-    snprintf(own->state_dir, sizeof own->state_dir, "%s/var/lib/adit-tune", system_root());
+    snprintf(own->state_dir, sizeof own->state_dir, "%s" TUNING_STATE_FOLDER, system_root());
     int status = choose(own, NULL, gpus, list, error);
     if (gpus->count && state_folder_prepare(own->state_dir, &(struct error){0}))
         card_memory_store(own->state_dir, gpus);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "config/devices.h"
 #include "daemon/health/card_files.h"
 #include "daemon/health/strikes.h"
 #include "daemon/status/format.h"
@@ -106,8 +107,8 @@ static void add_absent(const struct recall *recall, const struct device *card)
     text_append(
         reason, sizeof reason,
         "it is not there any more, and a card that fell off the bus needs a reboot; if you took it out "
-        "for good, delete %s/*-%s.json and reload; also delete its file in /var/lib/adit-tune, if any",
-        recall->folder, card->uuid);
+        "for good, delete %s/*-%s.json and reload; also delete its file in %s, if any",
+        recall->folder, card->uuid, TUNING_STATE_FOLDER);
     device_list_add(recall->cards, card, reason);
 }
 
@@ -157,7 +158,8 @@ void card_memory_recall(const char *folder, struct device_list *cards)
 static bool store_card(const char *folder, const struct device *card, const struct memory *memory,
                        struct error *error)
 {
-    int number = (int)strtol(card->label + strlen("gpu"), NULL, 10);
+    unsigned number;
+    gpu_number(card, &number);
     const struct device *known = &memory->cards[number];
     bool is_same_card = strcmp(known->uuid, card->uuid) == 0;
     if (is_same_card && strcmp(known->pci, card->pci) == 0 && strcmp(known->name, card->name) == 0)
@@ -170,7 +172,7 @@ static bool store_card(const char *folder, const struct device *card, const stru
             return false;
     }
     struct card_file file = card_file(folder, kind, card->uuid);
-    json_t *root = json_pack("{s:i,s:s,s:s}", "number", number, "pci", card->pci, "name", card->name);
+    json_t *root = json_pack("{s:i,s:s,s:s}", "number", (int)number, "pci", card->pci, "name", card->name);
     return card_file_write(&file, root, SYNC_LATER, error);
 }
 

@@ -6,6 +6,9 @@
 
 #include "daemon/device_list.h"
 
+// `adit tune` runs as root and trusts nothing that the miner can write, so it remembers the cards by itself.
+#define TUNING_STATE_FOLDER "/var/lib/adit-tune"
+
 // Takes the cards in the order in which the driver listed them. Labels each with the number that it had,
 // gives new cards a free one, adds the cards that are gone as missing, and sorts the list by number.
 void card_memory_recall(const char *folder, struct device_list *cards);
