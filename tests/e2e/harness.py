@@ -10,6 +10,7 @@
 import atexit
 import os
 import re
+import signal
 import socket
 import subprocess
 import tempfile
@@ -17,7 +18,6 @@ import threading
 import time
 import unittest
 from pathlib import Path
-from signal import SIGTERM
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ADIT_BUILD", ROOT / "build"))
@@ -33,6 +33,12 @@ INHERITED_FROM_SYSTEMD = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "JOU
 # A program gets a new state folder at each start, unless its test names one. Never the user's own.
 STATE_HOMES = tempfile.TemporaryDirectory(prefix="adit-state-")
 atexit.register(STATE_HOMES.cleanup)
+
+# A suite that runs in the background or under nohup ignores these, and so would every program that it starts.
+# A handler that does nothing is not inherited.
+for ignored in (signal.SIGHUP, signal.SIGINT):
+    if signal.getsignal(ignored) == signal.SIG_IGN:
+        signal.signal(ignored, lambda number, frame: None)
 
 
 def memory_factor(program):
@@ -111,10 +117,12 @@ class Adit:
     def wait(self, seconds=PATIENCE):
         """Returns the exit status."""
         wait_until(lambda: self.process.poll() is not None, lambda: f"no exit:\n{self.tail()}", seconds)
-        self.reader.join()
+        self.reader.join(seconds)
+        if self.reader.is_alive():
+            raise AssertionError(f"a process that it started has outlived it:\n{self.tail()}")
         return self.process.returncode
 
-    def stop(self, number=SIGTERM):
+    def stop(self, number=signal.SIGTERM):
         self.signal(number)
         return self.wait()
 

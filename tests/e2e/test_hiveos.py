@@ -33,6 +33,21 @@ class HiveCase(RigCase):
         (self.package / "adit").symlink_to(harness.STANDIN)
         manifest = self.package / "h-manifest.conf"
         manifest.write_text(manifest.read_text().replace("/var/log/miner", str(self.home)))
+        self.addCleanup(self.kill_leftovers)
+
+    def processes(self):
+        """Whatever a test has started works in the package's folder, even in a session of its own."""
+        found = {}
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (process / "cwd").readlink() == self.package:
+                    found[int(process.name)] = (process / "cmdline").read_text().replace("\0", " ")
+        return found
+
+    def kill_leftovers(self):
+        for pid in self.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def source(self, script, then, **sheet):
         """From inside a function and from another folder. Returns what `then` printed."""
@@ -126,21 +141,6 @@ class MinerRun(HiveCase):
         self.set_gpus("good", "good")
         self.set_cool_sensors(2)
         self.port = harness.free_port()
-        self.addCleanup(self.kill_leftovers)
-
-    def processes(self):
-        """Whatever the loop has started works in the package's folder, even in a session of its own."""
-        found = {}
-        for process in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if (process / "cwd").readlink() == self.package:
-                    found[int(process.name)] = (process / "cmdline").read_text().replace("\0", " ")
-        return found
-
-    def kill_leftovers(self):
-        for pid in self.processes():
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
 
     def start_sheet(self, wallet):
         """Returns the pool, once it has a share."""
@@ -150,7 +150,7 @@ class MinerRun(HiveCase):
                  "CUSTOM_USER_CONFIG": f"--api {self.port} --fan {'off' if os.geteuid() else 70}"}
         self.window, terminal = os.openpty()
         self.loop = subprocess.Popen(
-            ["env", "--default-signal=HUP,INT", "setsid", "--ctty", "bash", "-c", MINER_RUN, self.package],
+            ["setsid", "--ctty", "bash", "-c", MINER_RUN, self.package],
             stdin=terminal, stdout=terminal, stderr=terminal, env=harness.environment(self.env | sheet))
         os.close(terminal)
         self.screen = b""

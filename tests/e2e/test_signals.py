@@ -30,7 +30,7 @@ class Terminal(RigCase):
         master, slave = os.openpty()
         self.keyboard = self.enterContext(open(master, "wb", buffering=0))
         self.shell = subprocess.Popen(
-            ["env", "--default-signal=HUP", "setsid", "--ctty", "bash", "--norc", "+o", "history", "-i"],
+            ["setsid", "--ctty", "bash", "--norc", "+o", "history", "-i"],
             stdin=slave, stdout=slave, stderr=slave, env=harness.environment(self.env), cwd=self.home)
         os.close(slave)
         self.addCleanup(self.shell.wait)
