@@ -18,6 +18,7 @@ import threading
 import time
 import unittest
 from pathlib import Path
+from signal import SIGTERM
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ADIT_BUILD", ROOT / "build"))
@@ -122,7 +123,7 @@ class Adit:
             raise AssertionError(f"a process that it started has outlived it:\n{self.tail()}")
         return self.process.returncode
 
-    def stop(self, number=signal.SIGTERM):
+    def stop(self, number=SIGTERM):
         self.signal(number)
         return self.wait()
 

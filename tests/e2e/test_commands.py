@@ -116,9 +116,9 @@ class WithoutGpu(harness.Case):
         self.assertEqual(len(adit.matches("^best +me/")), 1)
 
     def test_a_hangup_ends_it_too_unless_under_nohup(self):
-        for program, survives in ((("env",), False), (("nohup",), True)):
-            adit = self.start(*program[1:], harness.ADIT, "shallenge", "me", "-d", "cpu:1",
-                              "--report-every", 0.1, program=program[0])
+        for program, survives in (("env", False), ("nohup", True)):
+            adit = self.start(harness.ADIT, "shallenge", "me", "-d", "cpu:1", "--report-every", 0.1,
+                              program=program)
             adit.wait_for("^record me/")
             adit.signal(signal.SIGHUP)
             if survives:
