@@ -178,7 +178,9 @@ static void serve(struct request *request, int descriptor)
         allow_cancelling();
         end_build(solver_retarget(self.solver, request->period, &self.error));
     } else if (request->kind == REQUEST_QUEUE) {
-        queue_search(&request->search);
+        queue_search(&request->queue.search);
+        if (request->queue.also_collects)
+            collect_search();
     } else if (request->kind == REQUEST_COLLECT) {
         collect_search();
     }

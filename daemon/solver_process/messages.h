@@ -6,7 +6,7 @@
 //     CREATE      any number of BUSY and NOTE, then READY or FAILED
 //     RETARGET    the same
 //     CANCEL      none; it makes a CREATE or RETARGET, or a COLLECT on the CPU, end soon
-//     QUEUE       none; a failure is the reply to the next COLLECT
+//     QUEUE       none, unless it also collects; a failure is the reply to the next COLLECT
 //     COLLECT     FOUND or FAILED
 //     DESTROY     none
 #pragma once
@@ -38,7 +38,10 @@ struct request {
             unsigned epoch; // of the dataset, whose descriptor comes with the packet
         } create;
         uint64_t period;
-        struct search search;
+        struct {
+            struct search search;
+            bool also_collects; // as a COLLECT straight after this request would
+        } queue;
     };
 };
 

@@ -18,6 +18,7 @@ enum {
     EXIT_SECONDS = 10,        // the driver needs a second or two to take back a large card's memory
     KILL_SECONDS_LEAST = 3,   // before a killed child counts as stuck
     ASK_AHEAD_LAUNCHES = 3, // with so many in flight, the child can wait for the oldest and not idle the card
+    ASKED_MAX = 2,          // the results that the worker takes next, and those after them
 };
 
 // Long enough for the searches in flight, and short enough for the deadline of a stop.
@@ -272,46 +273,47 @@ static bool retarget(struct solver *solver, uint64_t period, struct error *error
                  error);
 }
 
+// The child collects only when asked. If it did so unasked, it would be asleep in the driver just when the
+// next search must be queued. Where the queue is deep enough, results are asked for one search ahead, so that
+// they lie in the socket when the worker comes for them, and it need not sleep and wake once more.
+static bool may_ask_ahead(const struct proxy *proxy)
+{
+    return is_gpu(proxy) && proxy->asked < ASKED_MAX &&
+           proxy->in_flight - proxy->asked >= ASK_AHEAD_LAUNCHES + (unsigned)proxy->solver.overlaps;
+}
+
 // There is no reply to wait for, so the card has its next search as early as it would in one process.
 static bool queue(struct solver *solver, const struct search *search, struct error *error)
 {
     struct proxy *proxy = (struct proxy *)solver;
-    struct request request = {.kind = REQUEST_QUEUE, .search = *search};
-    request.search.puzzle.algo = NULL;
-    request.search.puzzle.dataset = NULL;
     proxy->in_flight++;
+    struct request request = {.kind = REQUEST_QUEUE, .queue = {*search, may_ask_ahead(proxy)}};
+    request.queue.search.puzzle.algo = NULL;
+    request.queue.search.puzzle.dataset = NULL;
+    proxy->asked += request.queue.also_collects;
     return send_request(proxy, &request, -1, error);
 }
 
 static bool receive_found(struct proxy *proxy, struct wait *wait, struct error *error)
 {
     *wait = (struct wait){.wanted = REPLY_FOUND, .is_long_work = !is_gpu(proxy), .patience = proxy->timeout};
-    proxy->has_asked = false;
+    proxy->asked--;
     proxy->in_flight--;
     return receive(proxy, wait, error);
 }
 
-// If this fails, the wait for the reply finds that the child has died or hangs.
-static void ask_for_oldest(struct proxy *proxy)
-{
-    if (!proxy->has_asked)
-        request_send(proxy->child.socket, &(struct request){.kind = REQUEST_COLLECT}, -1);
-    proxy->has_asked = true;
-}
-
-// The child collects only when asked. If it did so unasked, it would be asleep in the driver just when the
-// next search must be queued. Where the queue is deep enough, the next results are asked for now, so that
-// they lie in the socket when the worker comes for them, and it need not sleep and wake once more.
 static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
     struct proxy *proxy = (struct proxy *)solver;
     const struct reply *reply = &proxy->reply;
     struct wait wait;
-    ask_for_oldest(proxy);
+    if (!proxy->asked) {
+        // If this fails, the wait for the reply finds that the child has died or hangs.
+        request_send(proxy->child.socket, &(struct request){.kind = REQUEST_COLLECT}, -1);
+        proxy->asked = 1;
+    }
     if (!receive_found(proxy, &wait, error))
         return false;
-    if (is_gpu(proxy) && proxy->in_flight >= ASK_AHEAD_LAUNCHES + (unsigned)solver->overlaps)
-        ask_for_oldest(proxy);
     if (reply->found.word_count != reply->found.count * proxy->setup->algo->candidate_words)
         return fail_for_nonsense(proxy, error);
     *candidates = (struct candidates){.words = reply->found.words,
@@ -330,12 +332,11 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
 static void destroy(struct solver *solver)
 {
     struct proxy *proxy = (struct proxy *)solver;
-    if (proxy_is_open(proxy) && proxy->has_asked) // or the next request would get this reply
+    while (proxy_is_open(proxy) && proxy->asked) // or the next request would get this reply
         receive_found(proxy, &(struct wait){0}, &(struct error){0});
     if (proxy_is_open(proxy))
         request_send(proxy->child.socket, &(struct request){.kind = REQUEST_DESTROY}, -1);
-    proxy->in_flight = 0;
-    proxy->has_asked = false;
+    proxy->in_flight = proxy->asked = 0;
 }
 
 static const struct solver_ops proxy_ops = {

@@ -29,7 +29,7 @@ struct proxy {
     struct child child;
     enum opening opening;
     unsigned in_flight; // searches
-    bool has_asked;     // for the results of the oldest
+    unsigned asked;     // those of them, the oldest, whose results have been asked for
     struct reply reply;
 };
 

@@ -21,7 +21,7 @@ static void send_reply(void)
     ck_assert_int_gt(send(child_socket, &reply, reply_size(&reply), 0), 0);
 }
 
-// The requests since the last call, a letter for each: New solver, Queue, Collect or Destroy.
+// The requests since the last call, a letter for each: New solver, Queue, Collect, Both of those, or Destroy.
 static const char *take_requests(void)
 {
     static const char letter_of[] = {
@@ -29,7 +29,8 @@ static const char *take_requests(void)
     static char letters[32];
     size_t count = 0;
     for (struct request request; recv(child_socket, &request, sizeof request, MSG_DONTWAIT) > 0;)
-        letters[count++] = letter_of[request.kind];
+        letters[count++] =
+            request.kind == REQUEST_QUEUE && request.queue.also_collects ? 'B' : letter_of[request.kind];
     letters[count] = '\0';
     return letters;
 }
@@ -80,10 +81,10 @@ START_TEST(a_deep_queue_is_asked_ahead_and_each_search_only_once)
     start(false);
     queue(4);
     collect(1);
-    ck_assert_str_eq(take_requests(), "QQQQCC");
+    ck_assert_str_eq(take_requests(), "QQBB");
     queue(1);
     collect(2);
-    ck_assert_str_eq(take_requests(), "QC");
+    ck_assert_str_eq(take_requests(), "B");
     for (uint32_t nonce = 3; nonce <= 5; nonce++)
         collect(nonce);
     ck_assert_str_eq(take_requests(), "CC");
@@ -93,9 +94,18 @@ END_TEST
 START_TEST(a_search_that_may_still_run_is_not_asked_for_ahead)
 {
     start(true);
-    queue(4);
+    queue(3);
     collect(1);
-    ck_assert_str_eq(take_requests(), "QQQQC");
+    ck_assert_str_eq(take_requests(), "QQQC");
+}
+END_TEST
+
+// A child that was asked for more would wait for each before it launched the rest.
+START_TEST(the_longest_queue_is_asked_only_one_search_ahead)
+{
+    start(false);
+    queue(SOLVER_DEPTH_MAX);
+    ck_assert_str_eq(take_requests(), "QQBBQQQQ");
 }
 END_TEST
 
@@ -103,10 +113,10 @@ START_TEST(the_next_solver_never_gets_results_that_were_asked_ahead)
 {
     start(false);
     queue(4);
-    collect(1);
+    send_found(1);
     send_found(2);
     searcher_drop_solver(searcher);
-    ck_assert_str_eq(take_requests(), "QQQQCCD");
+    ck_assert_str_eq(take_requests(), "QQBBD");
     build_solver(false);
     queue(1);
     collect(3);
@@ -115,5 +125,5 @@ START_TEST(the_next_solver_never_gets_results_that_were_asked_ahead)
 END_TEST
 
 SUITE("proxy", a_deep_queue_is_asked_ahead_and_each_search_only_once,
-      a_search_that_may_still_run_is_not_asked_for_ahead,
+      a_search_that_may_still_run_is_not_asked_for_ahead, the_longest_queue_is_asked_only_one_search_ahead,
       the_next_solver_never_gets_results_that_were_asked_ahead)
