@@ -79,7 +79,7 @@ class Recovery(RigCase):
         adit.wait_for("gpu0 .* strike 2 of 3")
 
     def test_a_miner_that_stood_still_strikes_no_card(self):
-        self.set_gpus("good", "timed")
+        self.set_gpus("good", "good")
         adit = self.mine(self.pool(), "--gpu-timeout", 1.5, "--layout", "lean", process_group=0)
         adit.wait_for(r"gpu1: [\d.]+ sol/s", count=9)
         os.killpg(adit.process.pid, signal.SIGSTOP)

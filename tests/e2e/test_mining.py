@@ -25,8 +25,8 @@ class Mining(RigCase):
         self.assertEqual(len(set(pool.shares)), len(pool.shares))
         self.assertRegex(adit.last_report(), r"total: .* rejected 0, stale \d+, invalid 0")
 
-    def test_a_card_that_times_its_searches_mines_on_and_tells_when_it_began_each_job(self):
-        self.set_gpus("timed")
+    def test_a_card_tells_when_it_began_each_job(self):
+        self.set_gpus("good")
         pool = self.pool(work=2)
         adit = self.mine(pool, "--verbose", "--layout", "lean")
         for job in (1, 2, 3):

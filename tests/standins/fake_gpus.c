@@ -10,7 +10,7 @@
 #include "gpu/base/clock.h"
 #include "tests/standins/standins.h"
 
-enum { DEPTH = 2, SEARCH_MILLISECONDS = 2, SLOW_MILLISECONDS = 500, SLOW_DISK_MILLISECONDS = 2000 };
+enum { SEARCH_MILLISECONDS = 2, SLOW_MILLISECONDS = 500, SLOW_DISK_MILLISECONDS = 2000 };
 enum { SHARED_BYTES = 96 * 1024 };
 
 #define UUID_FORMAT "GPU-%08x-0000-0000-0000-000000000000"
@@ -22,8 +22,8 @@ struct fake {
     const struct algo *algo;
     int ordinal;
     bool built_before_rot;
-    struct search queue[DEPTH];
-    bool followed_another[DEPTH];
+    struct search queue[SOLVER_DEPTH_MAX];
+    bool followed_another[SOLVER_DEPTH_MAX];
     unsigned queued, collected, fruitful;
     uint32_t words[(HITS_MAX + 1) * CANDIDATE_WORDS_MAX];
 };
@@ -158,7 +158,8 @@ static struct solver *create(const struct solver_setup *setup, size_t needed, st
     self->core = (struct device){.threads = 1};
     host_setup.device = &self->core;
     self->host = must(solver_create(&host_setup, error));
-    self->solver = (struct solver){.depth = DEPTH, .batch = self->host->batch, .memory_bytes = needed};
+    self->solver =
+        (struct solver){.depth = SOLVER_DEPTH_MAX, .batch = self->host->batch, .memory_bytes = needed};
     self->solver.overlaps = behaves(gpu->ordinal, "smear");
     self->algo = setup->algo;
     self->ordinal = gpu->ordinal;
@@ -190,10 +191,10 @@ static bool queue(struct solver *solver, const struct search *search, struct err
     struct fake *self = (struct fake *)solver;
     if (behaves(self->ordinal, "foreign"))
         return fail_as(error, ERROR_UNSUPPORTED, "found no code for this card in this build");
-    if (self->queued == self->collected + DEPTH)
+    if (self->queued == self->collected + SOLVER_DEPTH_MAX)
         return fail(error, "more searches were queued than the solver's depth");
-    self->followed_another[self->queued % DEPTH] = self->queued > self->collected;
-    self->queue[self->queued++ % DEPTH] = *search;
+    self->followed_another[self->queued % SOLVER_DEPTH_MAX] = self->queued > self->collected;
+    self->queue[self->queued++ % SOLVER_DEPTH_MAX] = *search;
     return true;
 }
 
@@ -205,7 +206,7 @@ static void falsify(struct fake *self, struct candidates *candidates)
     if (behaves(self->ordinal, "lie"))
         memset(self->words + candidates->count++ * size, 0xff, size * sizeof *self->words);
     if ((self->built_before_rot && behaves(self->ordinal, "rot")) ||
-        (self->solver.overlaps && self->followed_another[(self->collected - 1) % DEPTH]))
+        (self->solver.overlaps && self->followed_another[(self->collected - 1) % SOLVER_DEPTH_MAX]))
         for (size_t i = 0; i < candidates->count; i++)
             self->words[i * size] ^= 1;
     if (behaves(self->ordinal, "blind"))
@@ -234,14 +235,12 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
     if (driver_is_broken || !exists(self->ordinal) || behaves(self->ordinal, "fail") ||
         (self->fruitful >= 2 && behaves(self->ordinal, "brittle")))
         return fault(error, "CUDA error 700: an illegal memory access was encountered");
-    if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % DEPTH], error) ||
+    if (!self->host->ops->queue(self->host, &self->queue[self->collected++ % SOLVER_DEPTH_MAX], error) ||
         !self->host->ops->collect(self->host, candidates, error))
         return false;
     self->fruitful += candidates->count > 0;
-    if (behaves(self->ordinal, "timed")) {
-        candidates->began = began;
-        candidates->ended = clock_now();
-    }
+    candidates->began = began;
+    candidates->ended = clock_now();
     falsify(self, candidates);
     return true;
 }

@@ -10,7 +10,6 @@
 // afterwards:
 //
 //     good     works
-//     timed    works, and times its searches as a real card does
 //     small    has 512 MiB, too little for any layout
 //     foreign  refuses to launch, as a card does that the build has no code for
 //     greedy   needs all of its shared memory for the wide layout
