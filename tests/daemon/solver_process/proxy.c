@@ -21,7 +21,8 @@ static void send_reply(void)
     ck_assert_int_gt(send(child_socket, &reply, reply_size(&reply), 0), 0);
 }
 
-// The requests since the last call, a letter for each: New solver, Queue, Collect, Both of those, or Destroy.
+// The requests since the last call, a letter for each: New solver, Queue, Collect or Destroy. B is one
+// request that both queues and collects.
 static const char *take_requests(void)
 {
     static const char letter_of[] = {
@@ -100,7 +101,16 @@ START_TEST(a_search_that_may_still_run_is_not_asked_for_ahead)
 }
 END_TEST
 
-// A child that was asked for more would wait for each before it launched the rest.
+START_TEST(a_solver_that_overlaps_is_asked_one_search_later)
+{
+    start(true);
+    queue(4);
+    collect(1);
+    ck_assert_str_eq(take_requests(), "QQQB");
+}
+END_TEST
+
+// The child waits for each result that is asked for, and meanwhile launches none of the later searches.
 START_TEST(the_longest_queue_is_asked_only_one_search_ahead)
 {
     start(false);
@@ -125,5 +135,6 @@ START_TEST(the_next_solver_never_gets_results_that_were_asked_ahead)
 END_TEST
 
 SUITE("proxy", a_deep_queue_is_asked_ahead_and_each_search_only_once,
-      a_search_that_may_still_run_is_not_asked_for_ahead, the_longest_queue_is_asked_only_one_search_ahead,
+      a_search_that_may_still_run_is_not_asked_for_ahead, a_solver_that_overlaps_is_asked_one_search_later,
+      the_longest_queue_is_asked_only_one_search_ahead,
       the_next_solver_never_gets_results_that_were_asked_ahead)
