@@ -48,7 +48,8 @@ static void fill_standard_streams(void)
     close(descriptor);
 }
 
-// A program such as `head` closes its pipe once it has had enough, which is nothing to complain of.
+// A program such as `head` closes its pipe once it has read enough, and that deserves no error message.
+// With no events asked for, `poll` reports only an error or a hang-up.
 static bool reader_has_gone(void)
 {
     return poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, 0) > 0;

@@ -18,7 +18,7 @@ enum {
     EXIT_SECONDS = 10,        // the driver needs a second or two to take back a large card's memory
     KILL_SECONDS_LEAST = 3,   // before a killed child counts as stuck
     ASK_AHEAD_LAUNCHES = 3, // with so many in flight, the child can wait for the oldest and not idle the card
-    ASKED_MAX = 2,          // the results that the worker takes next, and those after them
+    ASKED_MAX = 2,          // searches whose results are asked for at a time: the oldest, and one ahead
 };
 
 // Long enough for the searches in flight, and short enough for the deadline of a stop.

@@ -29,7 +29,7 @@ struct proxy {
     struct child child;
     enum opening opening;
     unsigned in_flight; // searches
-    unsigned asked;     // those of them, the oldest, whose results have been asked for
+    unsigned asked;     // searches in flight whose results have been asked for; always the oldest ones
     struct reply reply;
 };
 

@@ -75,8 +75,8 @@ struct PairList {
     static constexpr int entries_per_thread = 18, threads_max = 1024; // of the sorting kernel
 };
 
-// A block is alone on its multiprocessor, with nothing to do while it loads, so an earlier one starts that.
-// It does so once its own loads are under way.
+// A block is alone on its multiprocessor, with nothing to do while it loads, so an earlier block
+// prefetches its rows. The earlier block starts its own loads first.
 template <class List>
 __global__ void __launch_bounds__(List::threads_max)
     sort_pairs(List list, uint32_t rows_per_block, uint32_t capacity, uint32_t blocks_ahead)
@@ -93,7 +93,8 @@ __global__ void __launch_bounds__(List::threads_max)
         keys[i] = filled ? list.entries[first_row * List::row + offset] : List::blank;
     }
     list.prefetch(first_row + blocks_ahead * rows_per_block, rows_per_block);
-    // A signed shift leaves a blank entry as it is. What it brings into the others is never compared.
+    // A blank entry is all ones, and a signed shift keeps it so. In the other entries, the copies of the sign
+    // bit lie above the bits that the matcher compares.
     static_assert(List::blank == Sorter::absent);
 #pragma unroll
     for (uint64_t &key : keys)

@@ -36,7 +36,7 @@ STATE_HOMES = tempfile.TemporaryDirectory(prefix="adit-state-")
 atexit.register(STATE_HOMES.cleanup)
 
 # A suite that runs in the background or under nohup ignores these, and so would every program that it starts.
-# A handler that does nothing is not inherited.
+# With a handler that does nothing, the suite still ignores them, but its programs get the default action.
 for ignored in (signal.SIGHUP, signal.SIGINT):
     if signal.getsignal(ignored) == signal.SIG_IGN:
         signal.signal(ignored, lambda number, frame: None)
