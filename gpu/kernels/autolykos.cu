@@ -12,12 +12,13 @@ namespace
 
 using namespace autolykos;
 
-constexpr uint32_t threads = 128, blocks_per_sm = 5;
+constexpr uint32_t threads = 128, blocks_per_sm = 6;
 
 // For each multiprocessor, in one launch.
 constexpr uint32_t nonces_per_multiprocessor = 1 << 17, rows_per_multiprocessor = 1 << 15;
 
-// A search builds one row of the next table for this many nonces. A faster and a slower pace both cost more.
+// A search builds one row of the next table for this many nonces. A faster pace slows the search more, and
+// with a slower one more blocks come before their table is ready.
 constexpr uint32_t nonces_per_row = 32;
 
 // The rows from `first` up to `end` of one table.

@@ -174,16 +174,30 @@ struct LanePair {
     }
 
     // `message` is the header and the nonce. Returns the hash's most significant 32 bits.
+    //
+    // Its three digests are turns of one loop, and the length of the input tells which turn it is. With three
+    // copies of BLAKE2b beside that of build_row, the kernel would outgrow the instruction cache.
     DEVICE uint32_t first_bits_of_hash(const Bits<10> &message) const
     {
-        constexpr int message_bytes = sizeof message, row_bytes = 31;
-        uint64_t digest_end = reversed(hash(message, message_bytes)).get64(0);
-        Number first_row = row(uint32_t(digest_end % rows.value));
+        constexpr int message_bytes = sizeof message, row_bytes = 31, sum_bytes = sizeof(Number);
         Bits<18> input = {};
-        input.copy(0, 8 * row_bytes, reversed(first_row), 8);
-        input.copy(8 * row_bytes, 8 * message_bytes, message, 0);
-        Number sum = sum_of_rows(hash(input, row_bytes + message_bytes));
-        return swap_bytes(hash(reversed(sum), sizeof sum).words[0]);
+        input.copy(0, 8 * message_bytes, message, 0);
+#pragma unroll 1
+        for (int bytes = message_bytes;;) {
+            Number digest = hash(input, bytes);
+            input = {};
+            if (bytes == message_bytes) {
+                Number first_row = row(uint32_t(reversed(digest).get64(0) % rows.value));
+                input.copy(0, 8 * row_bytes, reversed(first_row), 8);
+                input.copy(8 * row_bytes, 8 * message_bytes, message, 0);
+                bytes = row_bytes + message_bytes;
+            } else if (bytes == sum_bytes) {
+                return swap_bytes(digest.words[0]);
+            } else {
+                input.copy(0, 8 * sum_bytes, reversed(sum_of_rows(digest)), 0);
+                bytes = sum_bytes;
+            }
+        }
     }
 };
 
