@@ -15,13 +15,18 @@ struct searcher *searcher_create(const struct solver_setup *setup, struct datase
     return searcher;
 }
 
+const struct task *searcher_newest(const struct searcher *searcher)
+{
+    return &searcher->tasks[(searcher->oldest + searcher->in_flight - 1) % IN_FLIGHT_MAX];
+}
+
 void searcher_drop_solver(struct searcher *searcher)
 {
     if (searcher->solver)
         searcher->solver->ops->destroy(searcher->solver);
     searcher->solver = NULL;
     for (; searcher->in_flight; searcher->in_flight--)
-        job_release(searcher->tasks[(searcher->oldest + searcher->in_flight - 1) % SOLVER_DEPTH_MAX].job);
+        job_release(searcher_newest(searcher)->job);
 }
 
 void searcher_destroy(struct searcher *searcher)
@@ -102,21 +107,6 @@ bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, st
     return searcher->is_retargeted;
 }
 
-bool searcher_has_room(const struct searcher *searcher, unsigned launched_most)
-{
-    const struct solver *solver = searcher->solver;
-    return searcher->in_flight < LESSER(launched_most + solver->overlaps, solver->depth);
-}
-
-unsigned searcher_launched(const struct searcher *searcher, uint64_t *nonces)
-{
-    unsigned launched = searcher->in_flight - (searcher->in_flight && searcher->solver->overlaps);
-    *nonces = 0;
-    for (unsigned i = 0; i < launched; i++)
-        *nonces += searcher->tasks[(searcher->oldest + i) % SOLVER_DEPTH_MAX].search.count;
-    return launched;
-}
-
 uint32_t searcher_batch(const struct searcher *searcher, const struct hash256 *target)
 {
     double most = HITS_EXPECTED_MAX * target_work(target);
@@ -127,7 +117,7 @@ uint32_t searcher_batch(const struct searcher *searcher, const struct hash256 *t
 
 bool searcher_queue(struct searcher *searcher, const struct task *task, struct error *error)
 {
-    struct task *kept = &searcher->tasks[(searcher->oldest + searcher->in_flight++) % SOLVER_DEPTH_MAX];
+    struct task *kept = &searcher->tasks[(searcher->oldest + searcher->in_flight++) % IN_FLIGHT_MAX];
     *kept = *task;
     kept->search.puzzle.dataset = searcher->setup.dataset;
     job_retain(kept->job);
@@ -141,7 +131,7 @@ bool searcher_collect(struct searcher *searcher, struct error *error)
         return false;
     job_release(searcher->collected.job);
     searcher->collected = searcher->tasks[searcher->oldest];
-    searcher->oldest = (searcher->oldest + 1) % SOLVER_DEPTH_MAX;
+    searcher->oldest = (searcher->oldest + 1) % IN_FLIGHT_MAX;
     searcher->in_flight--;
 
     unsigned kept = LESSER(found.count, HITS_MAX);

@@ -6,6 +6,10 @@
 #include "gpu/pow/job.h"
 #include "gpu/solver.h"
 
+// More than a solver's depth, because the daemon lets searches wait in a solver process. That process's
+// socket must have room for all their requests.
+enum { IN_FLIGHT_MAX = 40 };
+
 // A search, and for a worker the job that it came from.
 struct task {
     struct search search;
@@ -33,10 +37,10 @@ struct searcher {
     bool is_retargeted; // the solver is ready for `setup.period`; not so after a cancelled retarget
     size_t room_bytes;  // the last solver's, until it has been the reason for a refusal
 
-    struct task tasks[SOLVER_DEPTH_MAX]; // a ring of those in flight
+    struct task tasks[IN_FLIGHT_MAX]; // a ring of those in flight
     unsigned oldest, in_flight;
 
-    // The search collected last, copied so that the next can be queued before this one is checked.
+    // The search collected last. Its candidates are a copy, which the check may put in order.
     struct task collected;
     struct candidates candidates;
     uint32_t words[HITS_MAX * CANDIDATE_WORDS_MAX];
@@ -67,10 +71,8 @@ bool searcher_prepare(struct searcher *searcher, const struct puzzle *puzzle, st
 // Frees the solver, with what it has in flight.
 void searcher_drop_solver(struct searcher *searcher);
 
-// A solver that overlaps its searches launches each only when the next is queued, so one search in flight may
-// not be launched yet. These two count the launched ones alone.
-bool searcher_has_room(const struct searcher *searcher, unsigned launched_most);
-unsigned searcher_launched(const struct searcher *searcher, uint64_t *nonces);
+// The newest of the tasks in flight, of which there is one at least.
+const struct task *searcher_newest(const struct searcher *searcher);
 
 // The most nonces for one search: at an easy target, few enough that the hits find room.
 uint32_t searcher_batch(const struct searcher *searcher, const struct hash256 *target);

@@ -58,7 +58,7 @@ struct candidates {
     const uint32_t *words;
     unsigned count;
     unsigned lost;  // found, but there was no room for them
-    bool cut_short; // by `cancelled`
+    bool cut_short; // by `cancelled`, or withdrawn before its launch
     // When a GPU worked on this search, measured by its own clock and given in seconds of uv_hrtime; zeros on
     // the CPU. Unless the GPU stood idle, the search began exactly as the one before it ended.
     double began, ended;

@@ -1,6 +1,7 @@
 #include "daemon/solver_process/child_main.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -8,9 +9,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "daemon/solver_process/child_process.h"
+#include "daemon/solver_process/launch_queue.h"
 #include "daemon/solver_process/messages.h"
 #include "gpu/base/clock.h"
 
@@ -24,7 +27,7 @@ static struct {
     char layout[LAYOUT_NAME_SIZE];
     struct dataset *dataset;
     struct solver *solver;
-    bool queue_failed;
+    struct launch_queue queue;
     struct error error;
     struct reply reply;
 
@@ -46,10 +49,16 @@ static void reply_with(enum reply_kind kind)
     send_reply(&self.reply, reply_size(&self.reply));
 }
 
-static void reply_with_error(void)
+static void reply_with_error(const struct error *error)
 {
-    self.reply.failure = self.error;
+    self.reply.failure = *error;
     reply_with(REPLY_FAILED);
+}
+
+// The daemon's hanging up counts too.
+static bool has_request(void)
+{
+    return poll(&(struct pollfd){.fd = SOCKET, .events = POLLIN}, 1, 0) > 0;
 }
 
 // Asking is a solver's sign of life during long work. The only request that can come meanwhile is a CANCEL.
@@ -62,7 +71,7 @@ static bool is_cancelled(void *unused)
     if (now >= self.next_busy) {
         self.next_busy = now + busy_every_seconds;
         send_reply(&(uint32_t){REPLY_BUSY}, sizeof(uint32_t));
-        if (poll(&(struct pollfd){.fd = SOCKET, .events = POLLIN}, 1, 0) > 0)
+        if (has_request())
             self.cancelled = true;
     }
     return self.cancelled;
@@ -92,7 +101,7 @@ static void destroy_solver(void)
     dataset_free(self.dataset);
     self.solver = NULL;
     self.dataset = NULL;
-    self.queue_failed = false;
+    self.queue = (struct launch_queue){0};
 }
 
 static void allow_cancelling(void)
@@ -105,7 +114,7 @@ static void end_build(bool built)
 {
     self.cancellable = false;
     if (!built) {
-        reply_with_error();
+        reply_with_error(&self.error);
         return;
     }
     self.reply.ready.solver = *self.solver;
@@ -130,7 +139,7 @@ static void create_solver(const struct request *request, int dataset_descriptor)
         setup->dataset = self.dataset =
             dataset_map(setup->algo, request->create.epoch, dataset_descriptor, &self.error);
     if (!setup->algo->dataset || self.dataset)
-        self.solver = solver_create(setup, &self.error);
+        self.queue.solver = self.solver = solver_create(setup, &self.error);
     end_build(self.solver != NULL);
 }
 
@@ -138,19 +147,19 @@ static void queue_search(struct search *search)
 {
     search->puzzle.algo = self.setup.algo;
     search->puzzle.dataset = self.dataset;
-    if (!self.queue_failed)
-        self.queue_failed = !self.solver->ops->queue(self.solver, search, &self.error);
-}
-
-static void collect_search(void)
-{
-    struct candidates found = {0};
+    launch_queue_add(&self.queue, search);
     if (!self.device.is_gpu)
         allow_cancelling();
-    bool collected = !self.queue_failed && self.solver->ops->collect(self.solver, &found, &self.error);
+}
+
+static void take_step(void)
+{
+    struct candidates found;
+    if (!launch_queue_step(&self.queue, &found))
+        return;
     self.cancellable = false;
-    if (!collected) {
-        reply_with_error();
+    if (self.queue.has_failed) {
+        reply_with_error(&self.queue.error);
         return;
     }
     unsigned words = self.setup.algo->candidate_words;
@@ -178,11 +187,33 @@ static void serve(struct request *request, int descriptor)
         allow_cancelling();
         end_build(solver_retarget(self.solver, request->period, &self.error));
     } else if (request->kind == REQUEST_QUEUE) {
-        queue_search(&request->queue.search);
-        if (request->queue.also_collects)
-            collect_search();
+        queue_search(&request->search);
+    } else if (request->kind == REQUEST_WITHDRAW) {
+        launch_queue_withdraw(&self.queue);
     } else if (request->kind == REQUEST_COLLECT) {
-        collect_search();
+        self.queue.awaited = request->answers;
+    } else if (request->kind == REQUEST_CANCEL) {
+        self.cancelled = true;
+    }
+}
+
+// While searches wait for their launch, no request is urgent. So the sleep does not watch the socket, and the
+// daemon's requests cost no wake. All that have come are read before each step, since one may be a WITHDRAW.
+static void serve_until_hangup(void)
+{
+    for (;;) {
+        double due = launch_queue_due(&self.queue), rest = due - clock_now();
+        struct request request;
+        int descriptor;
+        if (isinf(due) || has_request()) {
+            if (!request_receive(SOCKET, &request, &descriptor))
+                return;
+            serve(&request, descriptor);
+        } else if (rest > 0) {
+            nanosleep(&(struct timespec){(time_t)rest, (long)(fmod(rest, 1) * 1e9)}, NULL);
+        } else {
+            take_step();
+        }
     }
 }
 
@@ -205,9 +236,7 @@ int child_main(const char *name)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 
-    struct request request;
-    for (int descriptor; request_receive(SOCKET, &request, &descriptor);)
-        serve(&request, descriptor);
+    serve_until_hangup();
     destroy_solver();
     return 0;
 }

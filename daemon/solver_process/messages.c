@@ -132,6 +132,12 @@ bool request_receive(int socket, struct request *request, int *descriptor)
     return size == sizeof *request;
 }
 
+bool reply_is_waiting(int socket, enum reply_kind kind)
+{
+    uint32_t next;
+    return recv(socket, &next, sizeof next, MSG_PEEK | MSG_DONTWAIT) == sizeof next && next == kind;
+}
+
 enum receipt reply_receive(int socket, struct reply *reply, int milliseconds)
 {
     if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, milliseconds) <= 0)

@@ -5,9 +5,10 @@
 //     OPEN        OPENED for a GPU; none for the CPU
 //     CREATE      any number of BUSY and NOTE, then READY or FAILED
 //     RETARGET    the same
-//     CANCEL      none; it makes a CREATE or RETARGET, or a COLLECT on the CPU, end soon
-//     QUEUE       none, unless it also collects; a failure is the reply to the next COLLECT
-//     COLLECT     FOUND or FAILED
+//     CANCEL      none; it makes a CREATE or RETARGET, or a search on the CPU, end soon
+//     QUEUE       FOUND or FAILED, in the order of the searches; it may wait for more searches or a COLLECT
+//     WITHDRAW    none; the searches that have not been launched are answered as cut short
+//     COLLECT     none; it tells that the daemon waits for an answer, and is sent only for a GPU
 //     DESTROY     none
 #pragma once
 
@@ -24,6 +25,7 @@ enum request_kind {
     REQUEST_RETARGET,
     REQUEST_CANCEL,
     REQUEST_QUEUE,
+    REQUEST_WITHDRAW,
     REQUEST_COLLECT,
     REQUEST_DESTROY,
 };
@@ -38,10 +40,8 @@ struct request {
             unsigned epoch; // of the dataset, whose descriptor comes with the packet
         } create;
         uint64_t period;
-        struct {
-            struct search search;
-            bool also_collects; // as a COLLECT straight after this request would
-        } queue;
+        struct search search;
+        uint64_t answers; // that the daemon will have had of this solver, with the one that it waits for
     };
 };
 
@@ -79,6 +79,9 @@ bool request_send(int socket, const struct request *request, int descriptor);
 bool request_receive(int socket, struct request *request, int *descriptor);
 
 enum receipt { RECEIVED_REPLY, RECEIVED_NOTHING, RECEIVED_NONSENSE, RECEIVED_END };
+
+// Whether the next reply has come, and is of that kind.
+bool reply_is_waiting(int socket, enum reply_kind kind);
 
 // Waits for a reply, but no longer than `milliseconds`. A process whose memory is damaged can send anything,
 // so this checks the reply's form and makes its texts printable.

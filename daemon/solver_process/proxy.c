@@ -17,8 +17,6 @@ enum {
     NOTES_MAX = 16,           // log lines of one build
     EXIT_SECONDS = 10,        // the driver needs a second or two to take back a large card's memory
     KILL_SECONDS_LEAST = 3,   // before a killed child counts as stuck
-    ASK_AHEAD_LAUNCHES = 3, // with so many in flight, the child can wait for the oldest and not idle the card
-    ASKED_MAX = 2,          // searches whose results are asked for at a time: the oldest, and one ahead
 };
 
 // Long enough for the searches in flight, and short enough for the deadline of a stop.
@@ -243,6 +241,7 @@ static bool build(struct proxy *proxy, const struct request *request, int descri
     proxy->solver = proxy->reply.ready.solver;
     proxy->solver.ops = &proxy_ops;
     proxy->solver.layout = kind->layout;
+    proxy->solver.depth = is_gpu(proxy) ? IN_FLIGHT_MAX : 1;
     return true;
 }
 
@@ -273,32 +272,42 @@ static bool retarget(struct solver *solver, uint64_t period, struct error *error
                  error);
 }
 
-// The child collects only when asked. If it did so unasked, it would be asleep in the driver just when the
-// next search must be queued. Where the queue is deep enough, results are asked for one search ahead, so that
-// they lie in the socket when the worker comes for them, and it need not sleep and wake once more.
-static bool may_ask_ahead(const struct proxy *proxy)
-{
-    return is_gpu(proxy) && proxy->asked < ASKED_MAX &&
-           proxy->in_flight - proxy->asked >= ASK_AHEAD_LAUNCHES + (unsigned)proxy->solver.overlaps;
-}
-
-// There is no reply to wait for, so the card has its next search as early as it would in one process.
 static bool queue(struct solver *solver, const struct search *search, struct error *error)
 {
     struct proxy *proxy = (struct proxy *)solver;
-    proxy->in_flight++;
-    struct request request = {.kind = REQUEST_QUEUE, .queue = {*search, may_ask_ahead(proxy)}};
-    request.queue.search.puzzle.algo = NULL;
-    request.queue.search.puzzle.dataset = NULL;
-    proxy->asked += request.queue.also_collects;
+    struct request request = {.kind = REQUEST_QUEUE, .search = *search};
+    request.search.puzzle.algo = NULL;
+    request.search.puzzle.dataset = NULL;
+    proxy->queued++;
     return send_request(proxy, &request, -1, error);
 }
 
-static bool receive_found(struct proxy *proxy, struct wait *wait, struct error *error)
+unsigned proxy_current_searches(const struct proxy *proxy)
+{
+    return (unsigned)(proxy->queued - GREATER(proxy->answered, proxy->withdrawn));
+}
+
+// If this request or a COLLECT cannot be sent, the wait for the next answer finds that the child has died or
+// hangs.
+void proxy_withdraw(struct proxy *proxy)
+{
+    if (!is_gpu(proxy) || !proxy_current_searches(proxy))
+        return;
+    request_send(proxy->child.socket, &(struct request){.kind = REQUEST_WITHDRAW}, -1);
+    proxy->withdrawn = proxy->queued;
+}
+
+bool proxy_has_results(const struct proxy *proxy)
+{
+    return reply_is_waiting(proxy->child.socket, REPLY_FOUND);
+}
+
+static bool receive_answer(struct proxy *proxy, struct wait *wait, struct error *error)
 {
     *wait = (struct wait){.wanted = REPLY_FOUND, .is_long_work = !is_gpu(proxy), .patience = proxy->timeout};
-    proxy->asked--;
-    proxy->in_flight--;
+    struct request request = {.kind = REQUEST_COLLECT, .answers = ++proxy->answered};
+    if (is_gpu(proxy) && !proxy_has_results(proxy))
+        request_send(proxy->child.socket, &request, -1);
     return receive(proxy, wait, error);
 }
 
@@ -307,19 +316,15 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
     struct proxy *proxy = (struct proxy *)solver;
     const struct reply *reply = &proxy->reply;
     struct wait wait;
-    if (!proxy->asked) {
-        // If this fails, the wait for the reply finds that the child has died or hangs.
-        request_send(proxy->child.socket, &(struct request){.kind = REQUEST_COLLECT}, -1);
-        proxy->asked = 1;
-    }
-    if (!receive_found(proxy, &wait, error))
+    if (!receive_answer(proxy, &wait, error))
         return false;
     if (reply->found.word_count != reply->found.count * proxy->setup->algo->candidate_words)
         return fail_for_nonsense(proxy, error);
+    bool may_be_cut_short = is_gpu(proxy) ? proxy->answered <= proxy->withdrawn : wait.cancelled;
     *candidates = (struct candidates){.words = reply->found.words,
                                       .count = reply->found.count,
                                       .lost = reply->found.lost,
-                                      .cut_short = reply->found.cut_short && wait.cancelled};
+                                      .cut_short = reply->found.cut_short && may_be_cut_short};
     // The worker plans its rests by these times, so it is better off without any that are far from now.
     double now = clock_now();
     if (reply->found.began > now - proxy->timeout && reply->found.ended < now + 1) {
@@ -332,11 +337,13 @@ static bool collect(struct solver *solver, struct candidates *candidates, struct
 static void destroy(struct solver *solver)
 {
     struct proxy *proxy = (struct proxy *)solver;
-    while (proxy_is_open(proxy) && proxy->asked) // or the next request would get this reply
-        receive_found(proxy, &(struct wait){0}, &(struct error){0});
+    proxy_withdraw(proxy);
+    while (proxy_is_open(proxy) &&
+           proxy->answered < proxy->queued) // or the next request would get these answers
+        receive_answer(proxy, &(struct wait){0}, &(struct error){0});
     if (proxy_is_open(proxy))
         request_send(proxy->child.socket, &(struct request){.kind = REQUEST_DESTROY}, -1);
-    proxy->in_flight = proxy->asked = 0;
+    proxy->answered = proxy->withdrawn = proxy->queued = 0;
 }
 
 static const struct solver_ops proxy_ops = {

@@ -28,8 +28,9 @@ struct proxy {
     const atomic_bool *interrupted;
     struct child child;
     enum opening opening;
-    unsigned in_flight; // searches
-    unsigned asked;     // searches in flight whose results have been asked for; always the oldest ones
+    // These count the solver's searches. Each of the first `withdrawn` has either been launched or never will
+    // be.
+    uint64_t answered, withdrawn, queued;
     struct reply reply;
 };
 
@@ -45,6 +46,16 @@ void proxy_destroy(struct proxy *proxy, struct searcher *searcher);
 bool proxy_open(struct proxy *proxy, struct error *error);
 
 bool proxy_is_open(const struct proxy *proxy);
+
+// A GPU's child launches each search only when the card is about to need it. This keeps it from launching any
+// more of those that it has. They stay in flight, and are collected as cut short.
+void proxy_withdraw(struct proxy *proxy);
+
+// The searches in flight that were queued after the last withdrawal.
+unsigned proxy_current_searches(const struct proxy *proxy);
+
+// Whether the oldest search can be collected without a wait.
+bool proxy_has_results(const struct proxy *proxy);
 
 // For a proxy that has nothing in flight: fails if its child has died, or has spoken unasked.
 bool proxy_check_idle(struct proxy *proxy, struct error *error);

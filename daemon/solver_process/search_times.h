@@ -1,27 +1,27 @@
-// When to queue a GPU's next search, and how many to keep in flight. A search queued early would be of the
-// old job if a new one came meanwhile, so the worker rests until the card is nearly done with what it has.
+// How long a GPU's latest searches took, and so how long its next ones will take.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-enum { PACING_TIMINGS = 3 };
+enum { SEARCH_TIMES_KEPT = 3 };
 
 // It starts as zeros. Times are clock_now's.
-struct launch_pacing {
+struct search_times {
     struct {
         uint32_t count;
         double seconds;
-    } timings[PACING_TIMINGS]; // a ring of the latest searches
-    unsigned next_timing;
-    double ended; // the latest search
-    double lead;  // how long before the card runs dry the worker wakes
+    } latest[SEARCH_TIMES_KEPT]; // a ring
+    unsigned next;
+    double ended; // the last search
 };
 
 // The card searched `count` nonces between these times.
-void pacing_note(struct launch_pacing *pacing, uint32_t count, double began, double ended);
+void search_times_note(struct search_times *times, uint32_t count, double began, double ended);
 
-// The searches that should have been launched, and not yet collected, whenever the worker collects one.
-unsigned pacing_depth(const struct launch_pacing *pacing);
+// The seconds for `searches` of `nonces` in all. It errs on the short side, and is 0 for the first few
+// searches.
+double search_times_expect(const struct search_times *times, unsigned searches, uint64_t nonces);
 
-// Until when the worker may rest, where `searches` of `nonces` in all follow the one that was noted last.
-double pacing_due(const struct launch_pacing *pacing, unsigned searches, uint64_t nonces);
+// Whether the searches are known to be so short that a process should not wake for the end of each.
+bool search_times_are_short(const struct search_times *times);

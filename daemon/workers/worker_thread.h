@@ -4,7 +4,7 @@
 #include "daemon/health/result_check.h"
 #include "daemon/health/slowdown.h"
 #include "daemon/solver_process/proxy.h"
-#include "daemon/workers/launch_pacing.h"
+#include "daemon/solver_process/search_times.h"
 #include "daemon/workers/worker_data.h"
 
 struct worker {
@@ -38,7 +38,9 @@ struct worker {
 
     // For worker_search.c.
     const struct job *cancellable_job; // the job of the search that a CPU is busy with
-    struct launch_pacing pacing;
+    struct search_times times;
+    double rest_until; // results need not be collected before this
+    double last_began; // the last search that ran
     struct result_check result_check;
     struct slowdown slowdown;
     double begun_job_posted_at;

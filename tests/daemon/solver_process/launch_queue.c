@@ -1,115 +1,119 @@
-// The rests of a worker's own search loop, on a simulated card and a simulated clock.
-#include <dlfcn.h>
+// When a solver process launches and collects its searches, on a simulated card and a simulated clock.
 #include <math.h>
 
-#include "daemon/workers/worker_search.h"
+#include "daemon/solver_process/launch_queue.h"
+#include "tests/daemon/simulated_clock.h"
 #include "tests/suite.h"
+
+enum { SUPPLY = 10 };
 
 struct outcome {
     double idle;         // the card's
     double longest_lead; // from a launch to its start
-    unsigned wakes;
+    unsigned wakes, deepest;
 };
 
+// A search's first header byte is its name, and its nonce holds the seconds that it takes.
 static struct {
     struct solver solver;
     struct candidates searches[SOLVER_DEPTH_MAX];
     unsigned launched, collected;
-    double search_seconds, free_at;
+    double free_at;
     double stall_seconds; // are added to the next search alone
+    bool fails;
+    char names[SUPPLY + 1]; // of the first searches that were launched
 } card;
 
-static double now; // 0 in the tests of other files, which have the real clock
 static double wake_lateness;
 static struct outcome outcome;
-static struct worker worker;
+static struct launch_queue queue;
 
 static void sleep_until(double time)
 {
-    if (time > now) {
-        now = time + wake_lateness;
+    if (time > simulated_now) {
+        simulated_now = time + wake_lateness;
         outcome.wakes++;
     }
 }
 
-// These two take the place of libuv's in the whole test program.
-uint64_t uv_hrtime(void)
+static bool launch(struct solver *solver, const struct search *search, struct error *error)
 {
-    struct timespec real;
-    clock_gettime(CLOCK_MONOTONIC, &real);
-    return now ? (uint64_t)ceil(now * 1e9) : (uint64_t)real.tv_sec * 1000000000 + real.tv_nsec;
-}
-
-int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout)
-{
-    if (!now)
-        return ((__typeof__(uv_cond_timedwait) *)dlsym(RTLD_NEXT, "uv_cond_timedwait"))(cond, mutex, timeout);
-    sleep_until(now + (double)timeout / 1e9);
-    return UV_ETIMEDOUT;
-}
-
-static bool queue(struct solver *solver, const struct search *search, struct error *error)
-{
-    (void)solver, (void)search, (void)error;
-    double began = fmax(now, card.free_at);
+    (void)solver, (void)error;
+    ck_assert(!card.fails);
+    double seconds, began = fmax(simulated_now, card.free_at);
+    memcpy(&seconds, search->puzzle.nonce, sizeof seconds);
     outcome.idle += began - card.free_at;
-    outcome.longest_lead = fmax(outcome.longest_lead, began - now);
-    card.free_at = began + card.search_seconds + card.stall_seconds;
+    outcome.longest_lead = fmax(outcome.longest_lead, began - simulated_now);
+    card.free_at = began + seconds + card.stall_seconds;
     card.stall_seconds = 0;
+    if (card.launched < SUPPLY)
+        card.names[card.launched] = (char)search->puzzle.header[0];
     card.searches[card.launched++ % SOLVER_DEPTH_MAX] =
         (struct candidates){.began = began, .ended = card.free_at};
+    outcome.deepest = GREATER(outcome.deepest, card.launched - card.collected);
     return true;
 }
 
 static bool collect(struct solver *solver, struct candidates *candidates, struct error *error)
 {
-    (void)solver, (void)error;
+    (void)solver;
+    ck_assert_uint_lt(card.collected, card.launched);
     *candidates = card.searches[card.collected++ % SOLVER_DEPTH_MAX];
     sleep_until(candidates->ended);
-    return true;
+    return !card.fails || fail(error, "it fell off the bus");
 }
 
-static struct solver *create(const struct solver_setup *setup, void *context, struct error *error)
+static void start(bool overlaps)
 {
-    (void)setup, (void)context, (void)error;
-    static const struct solver_ops ops = {.queue = queue, .collect = collect};
-    card.solver = (struct solver){.ops = &ops, .depth = SOLVER_DEPTH_MAX};
-    return &card.solver;
+    static const struct solver_ops ops = {.queue = launch, .collect = collect};
+    simulated_now = 1;
+    card.solver = (struct solver){.ops = &ops, .depth = SOLVER_DEPTH_MAX, .overlaps = overlaps};
+    queue.solver = &card.solver;
 }
 
-static void start_worker(void)
+static void add(char name, uint32_t count, double seconds)
 {
-    static struct worker_shared shared;
-    now = 1;
-    shared.nonces = nonces_create((struct nonce_rules){.from_zero = true});
-    worker.shared = &shared;
-    worker.device.is_gpu = true;
-    worker.settings.gpu_timeout = INFINITY;
-    uv_mutex_init(&worker.lock);
-    worker.searcher = searcher_create(&(struct solver_setup){.device = &worker.device}, NULL);
-    worker.searcher->create_solver = create;
-    struct job *job = job_create(algo_find("sha256d"));
-    ck_assert(searcher_prepare(worker.searcher, &job->puzzle, &(struct error){0}));
-    nonces_post(shared.nonces, job, now);
-    job_release(job);
+    struct search search = {.puzzle.header = {(uint8_t)name}, .count = count};
+    memcpy(search.puzzle.nonce, &seconds, sizeof seconds);
+    launch_queue_add(&queue, &search);
 }
 
-// Searches of `count` nonces that take `seconds` each, on a host whose wakes come `lateness` late.
+static void add_named(const char *names)
+{
+    for (; *names; names++)
+        add(*names, 1, 0.030);
+}
+
+static bool step(struct candidates *found)
+{
+    sleep_until(launch_queue_due(&queue));
+    return launch_queue_step(&queue, found);
+}
+
+// Steps until nothing is left to do. Returns a letter for each answer: Results, Withdrawn or Failed.
+static const char *answers(void)
+{
+    static char letters[SUPPLY + 1];
+    size_t count = 0;
+    for (struct candidates found; isfinite(launch_queue_due(&queue));)
+        if (step(&found))
+            letters[count++] = queue.has_failed ? 'F' : found.cut_short ? 'W' : 'R';
+    letters[count] = '\0';
+    return letters;
+}
+
+// Adds `rounds` searches of `count` nonces that take `seconds` each, as fast as the queue answers, on a host
+// whose wakes come `lateness` late.
 static struct outcome run(unsigned rounds, uint32_t count, double seconds, double lateness)
 {
-    if (!now)
-        start_worker();
-    card.solver.batch = count;
-    card.search_seconds = seconds;
+    if (!queue.solver)
+        start(false);
     wake_lateness = lateness;
     outcome = (struct outcome){0};
     while (rounds--) {
-        enum claim claim;
-        bool is_trusted;
-        struct error error;
-        ck_assert(
-            worker_search_queue(&worker, &claim, &error) &&
-            worker_search_finish(&worker, nonces_generation(worker.shared->nonces), &is_trusted, &error));
+        add(0, count, seconds);
+        while (queue.added - queue.answered == SUPPLY)
+            step(&(struct candidates){0});
     }
     return outcome;
 }
@@ -120,7 +124,7 @@ static struct outcome run_settled(uint32_t count, double seconds, double latenes
     return run(2000, count, seconds, lateness);
 }
 
-START_TEST(a_long_search_is_queued_just_in_time_and_collected_as_it_ends)
+START_TEST(a_long_search_is_launched_just_in_time_and_collected_as_it_ends)
 {
     run_settled(1, 0.030, 0);
     ck_assert_double_eq(outcome.idle, 0);
@@ -129,7 +133,7 @@ START_TEST(a_long_search_is_queued_just_in_time_and_collected_as_it_ends)
 }
 END_TEST
 
-START_TEST(a_short_search_is_queued_just_in_time_with_one_wake)
+START_TEST(a_short_search_is_launched_just_in_time_with_one_wake)
 {
     run_settled(1, 0.007, 0);
     ck_assert_double_eq(outcome.idle, 0);
@@ -141,7 +145,7 @@ END_TEST
 START_TEST(searches_shorter_than_the_lead_fill_the_queue)
 {
     ck_assert_double_eq(run_settled(1, 0.0007, 0.003).idle, 0);
-    ck_assert_uint_eq(pacing_depth(&worker.pacing), SOLVER_DEPTH_MAX);
+    ck_assert_uint_eq(outcome.deepest, SOLVER_DEPTH_MAX);
 }
 END_TEST
 
@@ -175,7 +179,7 @@ START_TEST(the_card_never_waits_when_searches_change_size)
 {
     run_settled(100, 0.020, 0);
     ck_assert_double_eq(run(20, 50, 0.010, 0).idle, 0);
-    ck_assert_double_eq(run(20, 100000, 0.030, 0).idle, 0);
+    ck_assert_double_eq(run(2 * SUPPLY, 100000, 0.030, 0).idle, 0);
     ck_assert_double_eq_tol(run(20, 100000, 0.030, 0).longest_lead, 0.00025, 1e-7);
 }
 END_TEST
@@ -188,8 +192,66 @@ START_TEST(the_short_end_of_a_range_does_not_lengthen_the_queue)
 }
 END_TEST
 
-SUITE("launch_pacing", a_long_search_is_queued_just_in_time_and_collected_as_it_ends,
-      a_short_search_is_queued_just_in_time_with_one_wake, searches_shorter_than_the_lead_fill_the_queue,
+START_TEST(a_card_that_waits_for_the_daemon_keeps_its_short_lead)
+{
+    start(false);
+    for (unsigned search = 0; search < 8; search++) {
+        simulated_now += 0.001;
+        add(0, 1, 0.007);
+        queue.awaited++;
+        ck_assert_str_eq(answers(), "R");
+    }
+    run(2 * SUPPLY, 1, 0.007, 0);
+    ck_assert_double_eq_tol(run(20, 1, 0.007, 0).longest_lead, 0.00025, 1e-7);
+}
+END_TEST
+
+START_TEST(withdrawn_searches_never_run_and_are_answered_in_their_turn)
+{
+    start(false);
+    add_named("abcd");
+    step(&(struct candidates){0});
+    step(&(struct candidates){0});
+    launch_queue_withdraw(&queue);
+    add_named("ef");
+    ck_assert_str_eq(answers(), "RRWWR");
+    ck_assert_str_eq(card.names, "abef");
+}
+END_TEST
+
+START_TEST(a_solver_with_room_is_collected_from_only_when_the_daemon_waits)
+{
+    start(true);
+    add_named("ab");
+    ck_assert_str_eq(answers(), "");
+    add_named("c");
+    ck_assert_str_eq(answers(), "R");
+    queue.awaited = 1;
+    ck_assert_str_eq(answers(), "");
+    queue.awaited = 2;
+    ck_assert_str_eq(answers(), "R");
+}
+END_TEST
+
+START_TEST(after_a_failure_the_solver_is_left_alone_and_every_search_is_answered)
+{
+    start(false);
+    add_named("abcd");
+    step(&(struct candidates){0});
+    step(&(struct candidates){0});
+    card.fails = true;
+    ck_assert_str_eq(answers(), "FFFF");
+    ck_assert_uint_eq(card.collected, 1);
+    ck_assert_str_eq(queue.error.text, "it fell off the bus");
+}
+END_TEST
+
+SUITE("launch_queue", a_long_search_is_launched_just_in_time_and_collected_as_it_ends,
+      a_short_search_is_launched_just_in_time_with_one_wake, searches_shorter_than_the_lead_fill_the_queue,
       a_slow_host_gets_a_longer_lead_until_it_recovers, a_card_that_speeds_up_waits_once,
       a_stall_does_not_lengthen_the_rests, the_card_never_waits_when_searches_change_size,
-      the_short_end_of_a_range_does_not_lengthen_the_queue)
+      the_short_end_of_a_range_does_not_lengthen_the_queue,
+      a_card_that_waits_for_the_daemon_keeps_its_short_lead,
+      withdrawn_searches_never_run_and_are_answered_in_their_turn,
+      a_solver_with_room_is_collected_from_only_when_the_daemon_waits,
+      after_a_failure_the_solver_is_left_alone_and_every_search_is_answered)
