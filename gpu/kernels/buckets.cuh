@@ -126,9 +126,15 @@ public:
     DEVICE int load(const Layer<Shape> &layer, uint32_t number, Meanwhile meanwhile)
     {
         int count = layer.size(number);
-        for (int i = threadIdx.x; i < count * parts; i += Threads)
-            vendor::start_copy(&stored[place(i / parts, i % parts)],
-                               layer.table + size_t(Shape::address(number, i / parts)) * parts + i % parts);
+        // The first three quarters of the slots are nearly always filled, so their loads do not wait for the
+        // count.
+#pragma unroll
+        for (int turn = 0, i = threadIdx.x; turn < blocks_for(Shape::slots * parts, Threads);
+             turn++, i += Threads)
+            if ((turn + 1) * Threads <= Shape::slots * parts * 3 / 4 || i < count * parts)
+                vendor::start_copy(&stored[place(i / parts, i % parts)],
+                                   layer.table + size_t(Shape::address(number, i / parts)) * parts +
+                                       i % parts);
         meanwhile();
         vendor::finish_copies();
         int pair_total = list_pairs(count);
