@@ -202,15 +202,15 @@ static void serve(struct request *request, int descriptor)
 static void serve_until_hangup(void)
 {
     for (;;) {
-        double due = launch_queue_due(&self.queue), rest = due - clock_now();
+        double rest = launch_queue_due(&self.queue) - clock_now();
         struct request request;
         int descriptor;
-        if (isinf(due) || has_request()) {
+        if (rest > 0 && isfinite(rest)) {
+            nanosleep(&(struct timespec){(time_t)rest, (long)(fmod(rest, 1) * 1e9)}, NULL);
+        } else if (isinf(rest) || has_request()) {
             if (!request_receive(SOCKET, &request, &descriptor))
                 return;
             serve(&request, descriptor);
-        } else if (rest > 0) {
-            nanosleep(&(struct timespec){(time_t)rest, (long)(fmod(rest, 1) * 1e9)}, NULL);
         } else {
             take_step();
         }

@@ -80,16 +80,16 @@ struct Layers {
     {
         card.launch(collide_summaries<Shape3>, buckets, round_threads, 0, layer3, bins,
                     next.deal_rest(buckets));
-        launch_report(card, next);
+        launch_last_match(card, next);
+        card.end_results();
     }
 
-    void launch_report(Card &card, const KeyDealer &next)
+    void launch_last_match(Card &card, const KeyDealer &next)
     {
         constexpr uint32_t warps = 4;
         card.launch(match_mixes, MixBins::bins, BinSearch::threads, 0, bins);
         card.launch(confirm<Shape3>, RoughMatches::capacity / warps, warps * vendor::warp_size, 0, key,
                     bins.matches, layer3, layer2_indices, card.result_buffer());
-        card.end_results();
         key = next.key();
     }
 };
@@ -136,6 +136,8 @@ struct Wide : Layers<WholeInPlanes, Summaries> {
     void search(Card &card, const puzzle *next_puzzle)
     {
         KeyDealer next(next_puzzle, cells);
+        if (next_puzzle)
+            card.begin_routine();
         card.launch(collide_whole, buckets, round_threads, 0, layer1, layer2,
                     next.deal(buckets, second_round_leaves));
         card.launch(summarize<Summaries>, buckets, round_threads, 0, layer2, 0U, layer2_indices, layer3,
@@ -147,10 +149,11 @@ struct Wide : Layers<WholeInPlanes, Summaries> {
         cells.launch_sort(card);
         card.launch(collide_summaries_and_leaves, buckets, round_threads, 0, layer3, bins, next.key(), cells,
                     first_plane);
-        launch_report(card, next);
+        launch_last_match(card, next);
         launch_trim(card, first_plane);
         card.launch(collide_leaves<WholeInPlanes>, late_buckets, round_threads, 0, key, cells, early_buckets,
                     layer1);
+        card.end_results();
     }
 };
 
@@ -196,6 +199,7 @@ struct Lean : Layers<Abridged, SummariesInPlanes> {
     void search(Card &card, const puzzle *next_puzzle)
     {
         KeyDealer next(next_puzzle, cells);
+        card.begin_routine();
         Layer<FirstPlane> first_plane = {layer3.table, layer3.counts};
         launch_first_round(card);
         card.launch(collide_abridged, buckets, round_threads, 0, key, layer1, layer2);

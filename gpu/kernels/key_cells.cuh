@@ -142,5 +142,5 @@ void launch_splits(Card &card, const KeyCells &cells)
 inline void KeyCells::launch_sort(Card &card) const
 {
     bool at_once = sizeof(CellSpace<1>) <= card.shared_available();
-    card.launch_routine([&] { (at_once ? launch_splits<1> : launch_splits<2>)(card, *this); });
+    (at_once ? launch_splits<1> : launch_splits<2>)(card, *this);
 }

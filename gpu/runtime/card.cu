@@ -154,6 +154,8 @@ static __global__ void deliver(Results results, uint32_t *arrival)
 void Card::end_results()
 {
     launch(deliver, 1, 256, 0, results, arrival(ended));
+    if (std::exchange(writes_routine, false) && !status)
+        status = routine.launch(stream);
     Timing &timing = timings[ended++ % SOLVER_DEPTH_MAX];
     if (!status)
         status = vendor::record(timing.arrived, stream);

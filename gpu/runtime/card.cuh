@@ -120,18 +120,9 @@ public:
             status = launch(stream);
     }
 
-    // For a solver's one run of launches that is the same in every search: only the first call asks
-    // `launches`.
-    template <class Launches>
-    void launch_routine(Launches launches)
-    {
-        writes_routine = true;
-        if (routine.is_empty())
-            launches();
-        writes_routine = false;
-        if (!status)
-            status = routine.launch(stream);
-    }
+    // The launches from here to `end_results` go to the card as one routine. A solver must make the same ones
+    // each time, but for their arguments.
+    void begin_routine() { writes_routine = true; }
 
     template <class Kernel>
     int resident_blocks(Kernel kernel, int threads)

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "gpu/kernels/solvers.h"
@@ -48,12 +49,10 @@ template <class... Parameters>
 Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, size_t shared_bytes,
               Stream stream, std::common_type_t<Parameters>... arguments);
 
-// These runtimes have no graphs, so a routine repeats its launches one by one.
+// These runtimes have no graphs, so a routine makes its launches one by one.
 class Routine
 {
 public:
-    bool is_empty() const { return launches.empty(); }
-
     template <class... Parameters>
     Status append(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, unsigned shared_bytes,
                   std::common_type_t<Parameters>... arguments)
@@ -64,9 +63,9 @@ public:
         return success;
     }
 
-    Status launch(Stream stream) const
+    Status launch(Stream stream)
     {
-        for (const auto &each : launches)
+        for (const auto &each : std::exchange(launches, {}))
             if (Status status = each(stream))
                 return status;
         return success;

@@ -1,7 +1,8 @@
 # The programs that tests/bench/cards.py times: adit with small_card.cu linked in. All run on an H100, but the
 # bucket solvers of adit-turing and adit-ampere take the code paths of those generations.
 SMALL_CARD_WRAPS := cudaSetDevice cudaLaunchKernel cudaGraphAddKernelNode cudaGraphLaunch \
-	cudaOccupancyMaxActiveBlocksPerMultiprocessor cudaGetDeviceProperties cudaGetDeviceProperties_v2
+	cudaGraphExecKernelNodeSetParams cudaOccupancyMaxActiveBlocksPerMultiprocessor \
+	cudaGetDeviceProperties cudaGetDeviceProperties_v2
 SMALL_CARD_KERNELS := $(addprefix gpu/kernels/,beamhash3.cu equihash.cu momentum.cu)
 SMALL_CARD_PARTS = $(MAIN) $(call objects,tests/bench/small_card.cu) $(BUILD)/core.a \
 	$(filter-out $(call objects,$(SMALL_CARD_KERNELS)),$(BACKENDS))

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <cxxabi.h>
 #include <deque>
+#include <vector>
 
 #include <cuda.h>
 #include <cuda_runtime.h>
@@ -128,16 +129,14 @@ size_t padded(const void *kernel, unsigned threads, size_t dynamic_bytes)
 class KernelTimes
 {
 public:
-    // A null `kernel` is a graph.
     template <class Launch>
     cudaError_t time(const void *kernel, int blocks, cudaStream_t stream, Launch launch)
     {
         if (!file)
             return launch();
         write_ended();
-        Timed timed = {"graph", blocks, nullptr, nullptr};
-        if (kernel)
-            require(cudaFuncGetName(&timed.name, kernel), "naming a kernel");
+        Timed timed = {nullptr, blocks, nullptr, nullptr};
+        require(cudaFuncGetName(&timed.name, kernel), "naming a kernel");
         require(cudaEventCreate(&timed.start) || cudaEventCreate(&timed.end), "creating events");
         cudaEventRecord(timed.start, stream);
         cudaError_t status = launch();
@@ -215,15 +214,34 @@ WRAP(cudaLaunchKernel, const void *kernel, dim3 blocks, dim3 threads, void **arg
     });
 }
 
+// A graph's kernels are launched one by one, so that each is padded and timed. Its nodes keep their
+// arguments.
+static std::vector<cudaGraphNode_t> nodes;
+
 WRAP(cudaGraphAddKernelNode, cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *before,
      size_t before_count, const cudaKernelNodeParams *launch)
 {
-    cudaKernelNodeParams changed = *launch;
-    changed.sharedMemBytes = unsigned(padded(launch->func, launch->blockDim.x, launch->sharedMemBytes));
-    return __real_cudaGraphAddKernelNode(node, graph, before, before_count, &changed);
+    if (before_count == 0)
+        nodes.clear();
+    cudaError_t status = __real_cudaGraphAddKernelNode(node, graph, before, before_count, launch);
+    nodes.push_back(*node);
+    return status;
 }
 
-WRAP(cudaGraphLaunch, cudaGraphExec_t graph, cudaStream_t stream)
+WRAP(cudaGraphExecKernelNodeSetParams, cudaGraphExec_t, cudaGraphNode_t node,
+     const cudaKernelNodeParams *launch)
 {
-    return kernel_times.time(nullptr, 0, stream, [&] { return __real_cudaGraphLaunch(graph, stream); });
+    return cudaGraphKernelNodeSetParams(node, launch);
+}
+
+WRAP(cudaGraphLaunch, cudaGraphExec_t, cudaStream_t stream)
+{
+    for (cudaGraphNode_t node : nodes) {
+        cudaKernelNodeParams launch;
+        require(cudaGraphKernelNodeGetParams(node, &launch), "reading a graph's node");
+        if (cudaError_t status = __wrap_cudaLaunchKernel(launch.func, launch.gridDim, launch.blockDim,
+                                                         launch.kernelParams, launch.sharedMemBytes, stream))
+            return status;
+    }
+    return cudaSuccess;
 }

@@ -3,7 +3,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 #include <cuda_runtime.h>
 
@@ -94,8 +96,9 @@ Status launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, 
     return cudaLaunchKernel((const void *)kernel, blocks, threads, addresses, shared_bytes, stream);
 }
 
-// Launches that are written down once, and then cost the host as little as one. It is not captured from a
-// stream, since another worker's cudaFree could break a capture.
+// Launches that are gathered and then sent as one graph, which costs the host far less than sending each.
+// Every round must append the same kernels with the same grids, and only the arguments may change. The graph
+// is not captured from a stream, since another worker's cudaFree could break a capture.
 class Routine
 {
 public:
@@ -109,29 +112,53 @@ public:
             cudaGraphDestroy(graph);
     }
 
-    bool is_empty() const { return !last; }
-
     template <class... Parameters>
     Status append(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, unsigned shared_bytes,
                   std::common_type_t<Parameters>... arguments)
     {
         void *addresses[] = {&arguments...};
         cudaKernelNodeParams launch = {(void *)kernel, blocks, threads, shared_bytes, addresses, nullptr};
-        cudaGraphNode_t before = last;
-        Status status = graph ? success : cudaGraphCreate(&graph, 0);
-        return status ? status : cudaGraphAddKernelNode(&last, graph, &before, before ? 1 : 0, &launch);
+        bytes.clear();
+        (bytes.append(reinterpret_cast<const char *>(&arguments), sizeof arguments), ...);
+        return ready ? update(steps.at(appended++), launch) : add(launch);
     }
 
     Status launch(Stream stream)
     {
+        appended = 0;
         Status status = ready ? success : cudaGraphInstantiate(&ready, graph, 0);
         return status ? status : cudaGraphLaunch(ready, stream);
     }
 
 private:
+    struct Step {
+        cudaGraphNode_t node;
+        std::string argument_bytes;
+    };
+
+    Status add(const cudaKernelNodeParams &launch)
+    {
+        cudaGraphNode_t before = steps.empty() ? nullptr : steps.back().node;
+        steps.push_back({nullptr, bytes});
+        Status status = graph ? success : cudaGraphCreate(&graph, 0);
+        return status ? status
+                      : cudaGraphAddKernelNode(&steps.back().node, graph, &before, before ? 1 : 0, &launch);
+    }
+
+    // CUDA leaves the graph's earlier launches as they were, also those that have not yet run.
+    Status update(Step &step, const cudaKernelNodeParams &launch)
+    {
+        if (step.argument_bytes == bytes)
+            return success;
+        step.argument_bytes = bytes;
+        return cudaGraphExecKernelNodeSetParams(ready, step.node, &launch);
+    }
+
     cudaGraph_t graph = nullptr;
-    cudaGraphNode_t last = nullptr;
     cudaGraphExec_t ready = nullptr;
+    std::vector<Step> steps;
+    size_t appended = 0; // in this round
+    std::string bytes;   // the arguments that are being appended
 };
 
 } // namespace vendor
