@@ -30,9 +30,15 @@ struct Rows {
 
     DEVICE void build(uint32_t block) const
     {
-        uint32_t index = first + block * threads + threadIdx.x;
-        if (index < end)
-            build_row(table, height, index);
+        uint32_t block_first = first + block * threads;
+        if (block_first + threadIdx.x >= end)
+            return;
+        Number row = compute_row(height, block_first + threadIdx.x);
+        // The address is summed in 64 bits, so that the row's index need not be kept in a register until
+        // here.
+#pragma unroll
+        for (int part = 0; part < row_parts; part++)
+            table[(size_t(block_first) + threadIdx.x) * row_parts + part] = part_of(row, part);
     }
 };
 

@@ -65,7 +65,7 @@ DEVICE Number hash(const Bits<Words> &message, int bytes)
 
 // The message is the index and the height, and then the numbers 0 to 1023 in 8 big-endian bytes each. BLAKE2b
 // reads those as words whose low halves are zero, and they are cheaper to compute than to load.
-DEVICE void build_row(uint4 *table, uint32_t height, uint32_t index)
+DEVICE Number compute_row(uint32_t height, uint32_t index)
 {
     constexpr uint32_t block_words = 16, numbers = 1024;
     Blake2b256 blake;
@@ -83,9 +83,7 @@ DEVICE void build_row(uint4 *table, uint32_t height, uint32_t index)
     }
     Number row = reversed(blake.digest());
     row.words[7] &= low_bits(24);
-#pragma unroll
-    for (int part = 0; part < row_parts; part++)
-        table[size_t(index) * row_parts + part] = part_of(row, part);
+    return row;
 }
 
 // The number of random requests limits the search, not their bytes. So two neighbouring lanes read each row
@@ -176,7 +174,7 @@ struct LanePair {
     // `message` is the header and the nonce. Returns the hash's most significant 32 bits.
     //
     // Its three digests are turns of one loop, and the length of the input tells which turn it is. With three
-    // copies of BLAKE2b beside that of build_row, the kernel would outgrow the instruction cache.
+    // copies of BLAKE2b beside that of compute_row, the kernel would outgrow the instruction cache.
     DEVICE uint32_t first_bits_of_hash(const Bits<10> &message) const
     {
         constexpr int message_bytes = sizeof message, row_bytes = 31, sum_bytes = sizeof(Number);
