@@ -42,7 +42,9 @@ struct Rows {
     }
 };
 
-__global__ void __launch_bounds__(threads) build_rows(Rows rows)
+// Without the second bound, the compiler saves registers for one more block, and the kernel is 2% slower.
+__global__ void __launch_bounds__(threads, vendor::blocks_at_once(blocks_per_sm, threads))
+    build_rows(Rows rows)
 {
     rows.build(blockIdx.x);
 }
