@@ -41,7 +41,7 @@ struct request {
         } create;
         uint64_t period;
         struct search search;
-        uint64_t answers; // that the daemon will have had of this solver, with the one that it waits for
+        uint64_t answers; // the number of the answer that the daemon waits for; a solver's first is 1
     };
 };
 

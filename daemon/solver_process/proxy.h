@@ -28,8 +28,8 @@ struct proxy {
     const atomic_bool *interrupted;
     struct child child;
     enum opening opening;
-    // These count the solver's searches. Each of the first `withdrawn` has either been launched or never will
-    // be.
+    // These count the searches since the solver was made. `withdrawn` is what `queued` was at the last
+    // withdrawal, so only those searches may come back cut short.
     uint64_t answered, withdrawn, queued;
     struct reply reply;
 };

@@ -4,7 +4,7 @@
 
 #include "gpu/solver.h"
 
-// A wake can cost the host a quarter of a millisecond.
+// A wake can cost the host a quarter of a millisecond, which matters only for searches shorter than this.
 static const double long_search_seconds = 0.016;
 
 void search_times_note(struct search_times *times, uint32_t count, double began, double ended)

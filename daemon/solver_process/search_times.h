@@ -13,7 +13,7 @@ struct search_times {
         double seconds;
     } latest[SEARCH_TIMES_KEPT]; // a ring
     unsigned next;
-    double ended; // the last search
+    double ended; // when the last search ended
 };
 
 // The card searched `count` nonces between these times.

@@ -40,7 +40,7 @@ struct worker {
     const struct job *cancellable_job; // the job of the search that a CPU is busy with
     struct search_times times;
     double rest_until; // results need not be collected before this
-    double last_began; // the last search that ran
+    double last_began; // when the card began the last search that it ran
     struct result_check result_check;
     struct slowdown slowdown;
     double begun_job_posted_at;
