@@ -3,18 +3,9 @@
 #include <check.h>
 #include <sys/socket.h>
 
+#include "daemon/workers/solver_setup.h"
+
 static int child_socket;
-
-static bool never(void *context)
-{
-    (void)context;
-    return false;
-}
-
-static void ignore(void *context, const char *text)
-{
-    (void)context, (void)text;
-}
 
 void scripted_child_send(const struct reply *reply)
 {
@@ -53,8 +44,8 @@ struct searcher *scripted_child_start(struct proxy **proxy)
     int sockets[2];
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets), 0);
     child_socket = sockets[1];
-    struct searcher *searcher =
-        searcher_create(&(struct solver_setup){.device = &gpu, .cancelled = never, .say = ignore}, NULL);
+    struct solver_setup setup = solver_setup_for(&(struct solver_settings){0}, &gpu);
+    struct searcher *searcher = searcher_create(&setup, NULL);
     *proxy = proxy_attach(searcher, 60, NULL);
     (*proxy)->child.socket = sockets[0];
     scripted_child_build_solver(searcher);
